@@ -1,0 +1,1 @@
+"""Everything that Numba compiles for all environments: records, draws and drivers."""

@@ -1,0 +1,146 @@
+"""The compiled loops, written once as closures over an environment's rules."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any, NamedTuple
+
+from casework.engine.compiler import compile_driver, inlined_rule
+from casework.engine.draws import open_next_world
+from casework.engine.records import Floats, Head, Mask, Records
+from casework.engine.rules import Rules
+
+Rule = Callable[..., Any]
+Tables = tuple[Records, ...]
+
+
+class Drivers(NamedTuple):
+    start_many: Any
+    step_one: Any
+    step_many: Any
+
+
+@inlined_rule
+def begin(start: Rule, task: Any, head: Head, cases: Records, tables: Tables) -> None:
+    open_next_world(head)
+    head.score = 0.0
+    head.paid = 0.0
+    head.done = False
+    start(task, head, cases, tables)
+
+
+@inlined_rule
+def advance(
+    act: Rule, refuse: Rule, task: Any, head: Head, cases: Records, action: int
+) -> tuple[float, bool]:
+    # Judging the action by the stored mask keeps the two from ever disagreeing.
+    invalid = (head.legal >> action) & 1 == 0
+    reward = refuse(task, head, cases) if invalid else act(task, head, cases, action)
+    head.score += reward
+    return reward, invalid
+
+
+@inlined_rule
+def show(
+    legal: Rule,
+    observe: Rule,
+    sizes: tuple[int, int],
+    task: Any,
+    head: Head,
+    cases: Records,
+    observation: Floats,
+    mask: Mask,
+) -> None:
+    # The sizes are compile-time constants, so both loops become a few vector instructions.
+    observation_size, action_count = sizes
+    for slot in range(observation_size):
+        observation[slot] = 0.0
+    observe(task, head, cases, observation)
+    if not head.done:  # a finished episode keeps its last mask, which is never empty
+        head.legal = legal(task, head, cases)
+    legal_actions = head.legal
+    for action in range(action_count):
+        mask[action] = (legal_actions >> action) & 1
+
+
+@cache
+def drivers_for(rules: Rules) -> Drivers:
+    start, legal, observe = rules.start, rules.legal, rules.observe
+    act, refuse, measure = rules.act, rules.refuse, rules.measure
+    sizes = len(rules.observation_names), len(rules.action_names)
+
+    def start_many(
+        tasks: Records,
+        heads: Records,
+        cases: Records,
+        tables: Tables,
+        lanes: Records,
+        observations: Floats,
+        masks: Mask,
+    ) -> None:
+        for lane in lanes:
+            task, head, rows = tasks[0], heads[lane], cases[lane]
+            begin(start, task, head, rows, tables)
+            show(legal, observe, sizes, task, head, rows, observations[lane], masks[lane])
+
+    def step_one(
+        tasks: Records, heads: Records, cases: Records, action: int, observation: Floats, mask: Mask
+    ) -> tuple[float, bool, float, bool]:
+        task, head, rows = tasks[0], heads[0], cases[0]
+        reward, invalid = advance(act, refuse, task, head, rows, action)
+        show(legal, observe, sizes, task, head, rows, observation, mask)
+        return reward, head.done, head.score, invalid
+
+    def step_many(
+        tasks: Records,
+        heads: Records,
+        cases: Records,
+        tables: Tables,
+        first: int,
+        stop: int,
+        actions: Records,
+        observations: Floats,
+        masks: Mask,
+        numbers: Records,
+        flags: Records,
+    ) -> bool:
+        """Step lanes [first, stop), restarting finished ones. False if an action is unknown."""
+        unknown = False
+        for lane in range(len(actions)):
+            unknown |= (actions[lane] < 0) | (actions[lane] >= sizes[1])
+        if unknown:
+            return False
+        task = tasks[0]
+        for lane in range(max(first, 0), stop):  # `max` spares every index a sign check
+            head, rows = heads[lane], cases[lane]
+            if head.done:
+                begin(start, task, head, rows, tables)
+            else:
+                reward, invalid = advance(act, refuse, task, head, rows, actions[lane])
+                numbers[0, lane], numbers[1, lane] = reward, head.score
+                flags[0, lane], flags[1, lane] = head.done, invalid
+                if head.done:
+                    measure(task, head, rows, numbers[2:, lane])
+            show(legal, observe, sizes, task, head, rows, observations[lane], masks[lane])
+        return True
+
+    package = package_of(start)
+    return Drivers(
+        compile_driver(start_many, "start_many", package),
+        compile_driver(step_one, "step_one", package),
+        compile_driver(step_many, "step_many", package, nogil=True),
+    )
+
+
+@cache
+def caller_for(function: Rule) -> Any:
+    """A driver that runs one rule on a single lane, for typed episodes and oracles."""
+
+    def call(tasks: Records, heads: Records, cases: Records, *arguments: Any) -> Any:
+        return function(tasks[0], heads[0], cases[0], *arguments)
+
+    label = f"{function.__module__}.{function.__name__}"
+    return compile_driver(call, label, package_of(function))
+
+
+def package_of(function: Rule) -> str:
+    return function.__module__.partition(".")[0]

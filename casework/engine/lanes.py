@@ -1,0 +1,140 @@
+"""The state of one or many episodes, and the door to the compiled drivers.
+
+Compiled code checks no bounds, so everything that reaches it from here has the right shape.
+"""
+
+import secrets
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
+from typing import Any, Literal, TypeVar, get_args
+
+import numba
+import numpy as np
+
+from casework.engine.drivers import caller_for, drivers_for
+from casework.engine.records import Floats, Mask, Records, record_dtype
+from casework.engine.rules import Layout, Rules
+
+Split = Literal["train", "test"]
+Result = TypeVar("Result")
+
+ONLY_LANE = np.zeros(1, np.int64)
+
+
+class Lanes:
+    """A head and a table of cases for each of `count` independent episodes."""
+
+    def __init__(self, rules: Rules, layout: Layout, split: str, count: int) -> None:
+        if split not in get_args(Split):
+            raise ValueError(f"Unknown split {split!r}. Choose 'train' or 'test'.")
+        self.rules = rules
+        self.layout = layout
+        self.heads = np.zeros(count, record_dtype(rules.head))
+        self.tables_of_cases = np.zeros((count, layout.case_count), record_dtype(rules.case))
+        self.heads["test_split"] = split == "test"
+        self.started = False
+
+    def seed(self, seeds: Sequence[int]) -> None:
+        """Make each lane's next episode the first one of its seed."""
+        if len(seeds) != len(self.heads):
+            raise ValueError(f"Expected {len(self.heads)} seeds, one a lane, not {len(seeds)}.")
+        self.heads["seed"] = [checked_seed(seed) % 2**64 for seed in seeds]
+        self.heads["episode"] = 0
+
+    def seed_from(self, seed: int | None) -> None:
+        """Give lane i the seed `seed + i`. With None, started lanes carry on."""
+        if seed is None and self.started:
+            return
+        first = secrets.randbits(63) if seed is None else checked_seed(seed)
+        self.seed(range(first, first + len(self.heads)))
+
+    def start(self, lanes: Records, observations: Floats, masks: Mask) -> None:
+        """Begin the next episode in the given lanes, and write their rows of the two outputs."""
+        start_many = drivers_for(self.rules).start_many
+        start_many(*self.arrays, self.layout.tables, lanes, observations, masks)
+        self.started = True
+
+    def blank_outputs(self) -> tuple[Floats, Mask]:
+        count, rules = len(self.heads), self.rules
+        return (
+            np.empty((count, len(rules.observation_names)), np.float32),
+            np.empty((count, len(rules.action_names)), np.int8),
+        )
+
+    def action_masks(self) -> Records:
+        """Which actions are legal now, as booleans with a row for each lane."""
+        actions = np.arange(len(self.rules.action_names))
+        return np.asarray((self.heads["legal"][:, None] >> actions) & 1, dtype=bool)
+
+    @property
+    def arrays(self) -> tuple[Records, Records, Records]:
+        return self.layout.settings, self.heads, self.tables_of_cases
+
+    def _bind(self, driver: Any, *examples: object) -> Callable[..., Any]:
+        # The entry point skips Numba's type dispatch, which costs as much as a whole step.
+        signature = tuple(numba.typeof(value) for value in (*self.arrays, *examples))
+        return partial(driver.compile(signature), *self.arrays)
+
+    def __getstate__(self) -> dict[str, Any]:
+        # Cached properties point into this object's arrays, so a copy makes its own.
+        return {
+            name: value
+            for name, value in vars(self).items()
+            if not isinstance(getattr(type(self), name, None), cached_property)
+        }
+
+
+class Lane(Lanes):
+    """A single episode's state. It holds the hidden truth, so only views and oracles read it."""
+
+    def __init__(self, rules: Rules, layout: Layout, split: str) -> None:
+        super().__init__(rules, layout, split, count=1)
+
+    @cached_property
+    def task(self) -> Any:
+        return self.layout.settings[0]
+
+    @cached_property
+    def head(self) -> Any:
+        """A live view. In Python `head["done"]` is several times faster than `head.done`."""
+        return self.heads[0]
+
+    @cached_property
+    def cases(self) -> Any:
+        return self.tables_of_cases[0]
+
+    def reset(self, seed: int | None = None) -> tuple[Floats, Mask]:
+        self.seed_from(seed)
+        observations, masks = self.blank_outputs()
+        self.start(ONLY_LANE, observations, masks)
+        return observations[0], masks[0]
+
+    def call(self, rule: Callable[..., Result], *arguments: object) -> Result:
+        """Run `rule(task, head, cases, *arguments)`, compiled. Arguments are numbers or arrays."""
+        result: Result = caller_for(rule)(*self.arrays, *arguments)
+        return result
+
+    def bind(self, rule: Callable[..., Result], *examples: object) -> Callable[..., Result]:
+        """A faster `call`, whose arguments must have exactly the types of the examples.
+
+        The result cannot be copied or pickled, so keep it in a `cached_property` of a subclass.
+        """
+        return self._bind(caller_for(rule), *examples)
+
+    @cached_property
+    def step(self) -> Callable[[int, Floats, Mask], tuple[float, bool, float, bool]]:
+        """Play a numeric action and fill two outputs. Gives reward, done, score and invalid."""
+        observations, masks = self.blank_outputs()
+        return self._bind(drivers_for(self.rules).step_one, 0, observations[0], masks[0])
+
+    def measures(self) -> dict[str, float]:
+        """The environment's own measures of a finished episode."""
+        values = np.zeros(len(self.rules.measure_names))
+        self.call(self.rules.measure, values)
+        return dict(zip(self.rules.measure_names, values.tolist(), strict=True))
+
+
+def checked_seed(seed: object) -> int:
+    if not isinstance(seed, int | np.integer) or seed < 0:
+        raise ValueError(f"A seed is a whole number from 0 up, not {seed!r}.")
+    return int(seed)

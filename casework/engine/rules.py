@@ -1,0 +1,51 @@
+"""What an environment gives the engine to compile."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from casework.engine.records import Floats, Records
+
+MAX_ACTIONS = 32  # the width of `Head.legal`
+
+
+class Layout(NamedTuple):
+    """A task in the form that compiled code reads."""
+
+    settings: Records  # one record, which rules receive as `task`
+    case_count: int  # rows in each lane
+    tables: tuple[Records, ...] = ()  # read-only arrays of any length, for `start` alone
+
+
+@dataclass(frozen=True)
+class Rules:
+    """An environment's state, and the functions that make it a numeric game.
+
+    Each function is a `rule` that allocates nothing. All take `(task, head, cases)` first: the
+    settings record, the lane's head and its rows.
+    """
+
+    head: type  # extends `Head`
+    case: type
+
+    # (..., tables): draw the world of `head.world`. The records still hold the last episode.
+    start: Callable[[Any, Any, Any, Any], None]
+    # The legal actions as a bitset, never empty. Not called once the episode is done.
+    legal: Callable[[Any, Any, Any], int]
+    # (..., action): play a legal action and return its reward. Sets `head.done` at the end.
+    act: Callable[[Any, Any, Any, int], float]
+    # Spend a step on an invalid action and return its reward. Sets `head.done` at the end.
+    refuse: Callable[[Any, Any, Any], float]
+    # (..., out): fill a zeroed observation. Also called once the episode is done.
+    observe: Callable[[Any, Any, Any, Floats], None]
+    # (..., out): fill the zeroed measures of a finished episode.
+    measure: Callable[[Any, Any, Any, Any], None]
+
+    observation_names: tuple[str, ...]
+    action_names: tuple[str, ...]
+    measure_names: tuple[str, ...]
+    observation_range: tuple[float, float] = (-1.0, 1.0)
+
+    def __post_init__(self) -> None:
+        if len(self.action_names) > MAX_ACTIONS:
+            raise ValueError(f"An environment has at most {MAX_ACTIONS} numeric actions.")
