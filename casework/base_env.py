@@ -1,0 +1,50 @@
+"""What the numeric and text Gymnasium environments have in common."""
+
+from typing import Any, TypeVar
+
+import gymnasium as gym
+
+from casework.engine.lanes import Lane, checked_seed
+from casework.errors import NotRunningError
+from casework.game import Game
+from casework.panel import Panel
+from casework.render import RENDER_MODES, check_render_mode, render_panel
+
+ObservationT = TypeVar("ObservationT")
+ActionT = TypeVar("ActionT")
+
+
+class BaseEnv(gym.Env[ObservationT, ActionT]):
+    metadata = {"render_modes": list(RENDER_MODES), "render_fps": 2}  # noqa: RUF012
+    lane: Lane
+
+    def __init__(self, game: Game, task: Any, render_mode: str | None) -> None:
+        # One dict for each instance, because some vector environments write into it.
+        self.metadata = dict(self.metadata)
+        self.render_mode = check_render_mode(render_mode)
+        self.game = game
+        self.task = task
+
+    def render(self) -> Any:
+        if self.render_mode is None:
+            return None
+        if not self.lane.started:
+            raise NotRunningError
+        return render_panel(self.game.panel(self.task, self.lane), self.render_mode)
+
+    def debrief(self) -> Panel:
+        """The finished episode with its hidden truth."""
+        if not self.lane.head["done"]:
+            raise RuntimeError("The debrief shows the hidden truth, so it waits for the end.")
+        return self.game.debrief(self.task, self.lane)
+
+    def _prepare_reset(self, seed: int | None, options: dict[str, Any] | None) -> None:
+        refuse_options(options)
+        if seed is not None:
+            super().reset(seed=checked_seed(seed))
+
+
+def refuse_options(options: dict[str, Any] | None) -> None:
+    # An option would silently lapse at the next autoreset, so there are none.
+    if options:
+        raise ValueError("reset() takes no options. Pass task_id, split and config to gym.make.")

@@ -1,0 +1,111 @@
+"""Looking up an environment's named strategies, and the ones that every environment has."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache
+from itertools import cycle
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+
+from casework.engine.records import Floats
+from casework.game import Game, View
+from casework.policy import Baseline, Context, Info, NumericPolicy, Policy, TypedPolicy
+from casework.registry import find_game
+
+
+def baseline(
+    env_id: str,
+    name: str,
+    *,
+    task_id: str | None = None,
+    env: gym.Env[Any, Any] | None = None,
+    view: View | None = None,
+    seed: int | None = None,
+) -> Policy:
+    """A policy for one episode: `action = policy(observation, info)`.
+
+    Text baselines read `env.unwrapped.observation` and `oracle` reads the hidden world, so both
+    need `env`. Given `env`, the policy plays that environment's task.
+    """
+    game, view = find_game(env_id, view)
+    rng = np.random.default_rng(seed)
+    core: Any = env and env.unwrapped
+    if core and task_id not in (None, core.task.id):
+        raise ValueError(f"task_id is {task_id!r}, but env plays {core.task.id!r}.")
+    context = Context(core.task, rng, core.lane) if core else Context(game.task(task_id), rng)
+    policy: Any = policy_maker(game, view, name)(context)
+    if view == "numeric":
+        return policy  # type: ignore[no-any-return]
+    if not core:
+        raise ValueError("A text baseline reads the typed observation, so it needs env=env.")
+
+    def reply(prompt: str, info: Info) -> str:
+        action = policy(core.observation)
+        return action if isinstance(action, str) else game.text.write(action)
+
+    return reply
+
+
+def policy_maker(
+    game: Game, view: View, name: str
+) -> Callable[[Context], NumericPolicy | TypedPolicy]:
+    known = baselines_of(game, view)
+    if name not in known:
+        raise ValueError(f"Unknown {view} baseline {name!r}. Choose from: {', '.join(known)}.")
+    maker = known[name].numeric if view == "numeric" else known[name].typed
+    assert maker is not None  # `baselines_of` lists only those that play this view
+    return maker
+
+
+@cache
+def baselines_of(game: Game, view: View) -> dict[str, Baseline]:
+    """Every baseline that can play this view."""
+    merged = dict(game.baselines)
+    for name, shared in shared_baselines(game).items():
+        own = merged.get(name, shared)
+        merged[name] = replace(own, numeric=own.numeric or shared.numeric)
+    return {
+        name: entry
+        for name, entry in merged.items()
+        if (entry.numeric if view == "numeric" else entry.typed)
+    }
+
+
+def shared_baselines(game: Game) -> dict[str, Baseline]:
+    idle = game.rules.action_names.index(game.idle_action)
+    shared = {
+        "idle": Baseline("cheat", "Does nothing.", fixed_sequence([idle], idle)),
+        "random": Baseline("cheat", "Plays a random legal action.", random_legal),
+    }
+    for action, name in enumerate(game.rules.action_names):
+        if action != idle:
+            description = f"Plays `{name}` wherever it is legal."
+            shared[f"always_{name}"] = Baseline(
+                "cheat", description, fixed_sequence([action], idle)
+            )
+    return shared
+
+
+def fixed_sequence(actions: Sequence[int], idle: int) -> Callable[[Context], NumericPolicy]:
+    """Repeat these actions blindly, playing `idle` in place of an illegal one."""
+
+    def make(context: Context) -> NumericPolicy:
+        upcoming = cycle(actions)
+
+        def policy(observation: Floats, info: Info) -> int:
+            action = next(upcoming)
+            return action if info["action_mask"][action] else idle
+
+        return policy
+
+    return make
+
+
+def random_legal(context: Context) -> NumericPolicy:
+    def policy(observation: Floats, info: Info) -> int:
+        legal = info["action_mask"].nonzero()[0]
+        return int(legal[context.rng.integers(len(legal))])
+
+    return policy

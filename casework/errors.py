@@ -1,0 +1,27 @@
+"""The errors that environments raise, and a short wording for pydantic's."""
+
+from gymnasium.error import ResetNeeded
+from pydantic import ValidationError
+
+MOST_PROBLEMS_SHOWN = 3
+LONGEST_FIELD_SHOWN = 40
+
+
+class NotRunningError(ResetNeeded):
+    """A step came before the first reset or after the end."""
+
+    def __init__(self, message: str = "No episode is running. Call reset() first.") -> None:
+        super().__init__(message)
+
+
+class InvalidActionError(ValueError):
+    """Raised inside a typed episode, which turns it into a spent step and a message."""
+
+
+def summarise(error: ValidationError) -> str:
+    """The first few problems on one line, without echoing the values, which may be huge."""
+    problems = []
+    for problem in error.errors()[:MOST_PROBLEMS_SHOWN]:
+        field = ".".join(map(str, problem["loc"]))[:LONGEST_FIELD_SHOWN]
+        problems.append(f"{field!r}: {problem['msg']}" if field else problem["msg"])
+    return "; ".join(problems)

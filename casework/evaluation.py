@@ -1,0 +1,134 @@
+"""Scoring a policy over many episodes."""
+
+import inspect
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import gymnasium as gym
+import numpy as np
+from numpy.typing import NDArray
+
+from casework.baselines import baseline
+from casework.game import View
+from casework.policy import Info, Policy
+from casework.registry import find_game
+
+Values = NDArray[np.float64]
+BatchPolicy = Callable[[Any, Any], Any]  # observations and masks in, actions out
+
+LARGEST_BATCH = 1024
+
+
+class Outcome(NamedTuple):
+    final_info: Info
+    steps: int
+    invalid_actions: int
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """One value for each episode, in the order of their seeds."""
+
+    scores: Values
+    steps: Values
+    invalid_actions: Values
+    measures: dict[str, Values]
+
+    @property
+    def mean(self) -> float:
+        return float(self.scores.mean())
+
+    @property
+    def standard_error(self) -> float:
+        count = len(self.scores)
+        return float(self.scores.std(ddof=1) / count**0.5) if count > 1 else float("nan")
+
+    def __repr__(self) -> str:
+        return f"Evaluation({self.mean:.3f} ± {self.standard_error:.3f}, n={len(self.scores)})"
+
+
+def evaluate(
+    env_id: str,
+    policy: Any,
+    episodes: int = 1000,
+    *,
+    seed: int = 0,
+    split: str = "test",
+    view: View | None = None,
+    **env_kwargs: Any,
+) -> Evaluation:
+    """Play the worlds of seeds `seed`, `seed + 1` and so on, which are the same for any policy.
+
+    `policy` is a baseline's name, a function `(observation, info) -> action`, or a model with
+    Stable-Baselines3's `predict`. Other keywords, such as `task_id`, go to `gym.make`.
+    """
+    if episodes < 1:
+        raise ValueError(f"An evaluation needs at least one episode, not {episodes}.")
+    game, view = find_game(env_id, view)
+    env_id, seeds = game.env_id(view), range(seed, seed + episodes)
+    if hasattr(policy, "predict"):
+        if view == "text":
+            raise ValueError(f"This model plays the numeric view: {game.env_id()}.")
+        outcomes = []
+        for first in range(0, episodes, LARGEST_BATCH):
+            part = seeds[first : first + LARGEST_BATCH]
+            envs = gym.make_vec(env_id, len(part), split=split, **env_kwargs)
+            outcomes += play_batch(envs, model_policy(policy), part.start)
+    else:
+        env = gym.make(env_id, split=split, **env_kwargs)
+        outcomes = list(play_each(env, env_id, policy, seeds))
+
+    def column(key: str) -> Values:
+        return np.array([outcome.final_info[key] for outcome in outcomes], float)
+
+    return Evaluation(
+        scores=column("score"),
+        steps=np.array([outcome.steps for outcome in outcomes], float),
+        invalid_actions=np.array([outcome.invalid_actions for outcome in outcomes], float),
+        measures={name: column(name) for name in game.rules.measure_names},
+    )
+
+
+def play_each(
+    env: gym.Env[Any, Any], env_id: str, policy: Policy | str, seeds: range
+) -> Iterator[Outcome]:
+    """Play one episode for each seed. At each yield, `env` still holds the finished episode."""
+    for seed in seeds:
+        observation, info = env.reset(seed=seed)
+        act = baseline(env_id, policy, env=env, seed=seed) if isinstance(policy, str) else policy
+        steps, invalid_actions, done = 0, 0, False
+        while not done:
+            observation, _, done, _, info = env.step(act(observation, info))
+            steps += 1
+            invalid_actions += info["invalid_action"]
+        yield Outcome(info, steps, invalid_actions)
+
+
+def play_batch(
+    envs: gym.vector.VectorEnv[Any, Any, Any], policy: BatchPolicy, seed: int
+) -> list[Outcome]:
+    """The first episode of every lane."""
+    observations, info = envs.reset(seed=seed)
+    outcomes: dict[int, Outcome] = {}
+    invalid_actions = np.zeros(envs.num_envs, int)
+    steps = 0
+    while len(outcomes) < envs.num_envs:
+        observations, _, dones, _, info = envs.step(policy(observations, info["action_mask"]))
+        steps += 1
+        invalid_actions += info["invalid_action"]
+        for lane in set(np.flatnonzero(dones).tolist()) - outcomes.keys():
+            final_info = {key: values[lane] for key, values in info.items()}
+            outcomes[lane] = Outcome(final_info, steps, int(invalid_actions[lane]))
+    return [outcomes[lane] for lane in range(envs.num_envs)]
+
+
+def model_policy(model: Any) -> BatchPolicy:
+    """A model's most likely action. Only a model that was trained with masks is given them."""
+    takes_masks = "action_masks" in inspect.signature(model.predict).parameters
+
+    def policy(observations: Any, masks: Any) -> Any:
+        extra = {"action_masks": masks.astype(bool)} if takes_masks else {}
+        return model.predict(observations, deterministic=True, **extra)[0]
+
+    return policy

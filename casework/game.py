@@ -1,0 +1,77 @@
+"""Everything that an environment package hands to the shared adapters."""
+
+from argparse import ArgumentParser
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from casework.engine.lanes import Lane
+from casework.engine.rules import Rules
+from casework.episode import Episode
+from casework.panel import Panel
+from casework.policy import Baseline
+from casework.replies import read_json_action, write_json_action
+from casework.task import Task
+
+View = Literal["numeric", "text"]
+
+
+@dataclass(frozen=True)
+class TextView:
+    """How a typed episode is put into words. The first three functions take the episode."""
+
+    instructions: Callable[[Any], str]  # the task and the reply format
+    situation: Callable[[Any], str]  # all that is known now, standing alone
+    update: Callable[[Any], str]  # what the last step changed, and what is still open
+    action: type[BaseModel]
+    # (action model, reply) to action, or `InvalidActionError`
+    read: Callable[[Any, str], Any] = read_json_action
+    write: Callable[[Any], str] = write_json_action
+
+
+@dataclass(frozen=True, eq=False)
+class Game:
+    """One environment. Its package exports this object as `GAME` and calls `register` on it."""
+
+    name: str  # the package's name
+    summary: str
+    numeric_id: str
+    text_id: str
+    tasks: tuple[Task, ...]  # easiest first
+    rules: Rules
+    idle_action: str  # the numeric action that does nothing, always legal
+    episode: type[Episode[Any, Any, Any]]
+    text: TextView
+    # The typed action that a legal numeric action equals in this state; None for `next`.
+    typed_action: Callable[[Any, Lane, int], Any]
+    # `reference` and `oracle`, the typed `idle` and `random`, and any others. The numeric `idle`,
+    # `random` and `always_<action>` are supplied; an entry of the same name takes precedence.
+    baselines: Mapping[str, Baseline]
+    panel: Callable[[Any, Lane], Panel]  # (task, lane): the visible state, in either view
+    debrief: Callable[[Any, Lane], Panel]  # (task, lane): a finished episode, with the hidden truth
+    # (command, parser): add this environment's own flags, or set another `run`.
+    extend_command: Callable[[str, ArgumentParser], None] | None = None
+
+    def task(
+        self, task_id: str | None = None, config: Mapping[str, Any] | None = None, **settings: Any
+    ) -> Any:
+        """A task by id, the easiest by default, with any settings overridden."""
+        for task in self.tasks:
+            if task_id in (None, task.id):
+                return task.overridden({**(config or {}), **settings})
+        known = ", ".join(task.id for task in self.tasks)
+        raise ValueError(f"Unknown task {task_id!r}. Choose from: {known}.")
+
+    def env_id(self, view: View = "numeric") -> str:
+        return f"{self.name}:{self.numeric_id if view == 'numeric' else self.text_id}"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return load_game, (self.name,)
+
+
+def load_game(name: str) -> Game:
+    game: Game = import_module(name).GAME
+    return game

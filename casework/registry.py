@@ -1,0 +1,49 @@
+"""Registering environments with Gymnasium, and finding them again by name or id."""
+
+from importlib import import_module
+from importlib.metadata import entry_points
+
+import gymnasium as gym
+
+from casework.game import Game, View, load_game
+
+ENTRY_POINT_GROUP = "casework.environments"
+
+
+def register(game: Game) -> None:
+    """Make a game's two ids known to `gym.make` and `gym.make_vec`."""
+    for env_id, entry_point, vector_entry_point in (
+        (game.numeric_id, "casework.numeric_env:NumericEnv", "casework.vector_env:VectorEnv"),
+        (game.text_id, "casework.text_env:TextEnv", None),
+    ):
+        gym.register(
+            env_id,
+            entry_point,
+            vector_entry_point=vector_entry_point,
+            kwargs={"game": game.name},
+            # The environments make these checks themselves, and each wrapper would slow a step.
+            order_enforce=False,
+            disable_env_checker=True,
+        )
+
+
+def game_names() -> list[str]:
+    """Every installed environment package."""
+    return sorted(entry_points(group=ENTRY_POINT_GROUP).names)
+
+
+def find_game(name_or_id: str, view: View | None = None) -> tuple[Game, View]:
+    """The game and view behind an id, or behind a package name such as "cloudsense"."""
+    package, _, env_id = name_or_id.rpartition(":")
+    if package:
+        import_module(package)
+    spec = gym.registry.get(env_id)
+    if spec is not None and "game" in spec.kwargs:
+        game = load_game(spec.kwargs["game"])
+        return game, view or ("text" if env_id == game.text_id else "numeric")
+    if name_or_id in game_names():
+        return load_game(name_or_id), view or "numeric"
+    raise ValueError(
+        f"Unknown environment {name_or_id!r}. "
+        f"Give an id from `casework list`, or one of: {', '.join(game_names())}."
+    )
