@@ -1,0 +1,1 @@
+"""Checks that a score can be earned by the real skill and by nothing less."""

@@ -1,0 +1,54 @@
+"""What unmodified PPO learns, with and without the actions that buy information."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper
+
+from casework.game import Game
+from casework.sb3 import make_sb3
+from casework.training.algorithms import ALGORITHMS, new_model
+
+STEPS = 2_000_000
+INFORMATION_PREFIXES = ("investigate_", "request_")
+
+
+class ActionSubset(VecEnvWrapper):
+    """Offers the learner only some of the actions."""
+
+    def __init__(self, venv: VecEnv, actions: list[int]) -> None:
+        super().__init__(venv, action_space=spaces.Discrete(len(actions)))
+        self.actions = np.array(actions)
+
+    def reset(self) -> Any:
+        return self.venv.reset()
+
+    def step_async(self, actions: Any) -> None:
+        self.venv.step_async(self.actions[actions])
+
+    def step_wait(self) -> Any:
+        return self.venv.step_wait()
+
+
+class SubsetModel:
+    """A model trained through `ActionSubset`, answering in the full action space."""
+
+    def __init__(self, model: Any, venv: ActionSubset) -> None:
+        self.model, self.actions = model, venv.actions
+
+    def predict(self, observations: Any, deterministic: bool) -> tuple[Any, None]:
+        return self.actions[self.model.predict(observations, deterministic=deterministic)[0]], None
+
+
+def uninformed_actions(game: Game) -> list[int]:
+    names = game.rules.action_names
+    return [index for index, name in enumerate(names) if not name.startswith(INFORMATION_PREFIXES)]
+
+
+def train_ppo(
+    game: Game, task_id: str, informed: bool = True, seed: int = 0, steps: int = STEPS
+) -> SubsetModel:
+    actions = list(range(len(game.rules.action_names))) if informed else uninformed_actions(game)
+    venv = ActionSubset(make_sb3(game.env_id(), ALGORITHMS["ppo"].n_envs, task_id=task_id), actions)
+    return SubsetModel(new_model("ppo", venv, seed).learn(steps), venv)

@@ -1,0 +1,53 @@
+"""The range of mean scores that each kind of policy is promised to stay in."""
+
+from math import inf
+from typing import NamedTuple
+
+from casework.game import Game
+from casework.task import Task
+
+LOWEST_ORACLE = 0.90
+LOWEST_REFERENCE = {"easiest": 0.60, "evaluation only": 0.30, "other": 0.40}
+HIGHEST_REFERENCE_ON_HARDEST = 0.85  # leaves room to learn
+PPO_SHARE_OF_REFERENCE = {"trained": 0.90, "evaluation only": 0.75}
+UNINFORMED_GAP = 0.10
+SHALLOW_SHARE, SHALLOW_GAP = 0.60, 0.15
+HIGHEST_CHEAT = 0.10
+
+
+class Promise(NamedTuple):
+    lowest: float = -inf
+    highest: float = inf
+
+    def holds(self, score: float) -> bool:
+        return self.lowest <= score <= self.highest
+
+    def __str__(self) -> str:
+        bounds = [f"≥ {self.lowest:.2f}"] * (self.lowest > -inf)
+        return ", ".join(bounds + [f"≤ {self.highest:.2f}"] * (self.highest < inf))
+
+
+def promise(game: Game, task: Task, kind: str, reference: float) -> Promise:
+    """`kind` is a baseline's kind, "ppo" or "uninformed ppo". `reference` is its score."""
+    ppo_share = PPO_SHARE_OF_REFERENCE["evaluation only" if task.trained_on else "trained"]
+    return {
+        "oracle": Promise(lowest=LOWEST_ORACLE),
+        "reference": reference_promise(game, task),
+        "ppo": Promise(lowest=ppo_share * reference),
+        "uninformed ppo": Promise(highest=reference - UNINFORMED_GAP),
+        "shallow": Promise(highest=min(SHALLOW_SHARE * reference, reference - SHALLOW_GAP)),
+        "cheat": Promise(highest=HIGHEST_CHEAT),
+        "comparison": Promise(),
+    }[kind]
+
+
+def reference_promise(game: Game, task: Task) -> Promise:
+    place = "easiest" if task.id == game.tasks[0].id else "other"
+    lowest = LOWEST_REFERENCE["evaluation only" if task.trained_on else place]
+    is_hardest = task.trained_on or task.id == hardest_task(game).id
+    return Promise(lowest, HIGHEST_REFERENCE_ON_HARDEST if is_hardest else inf)
+
+
+def hardest_task(game: Game) -> Task:
+    """The last task that is meant for training."""
+    return [task for task in game.tasks if not task.trained_on][-1]

@@ -1,0 +1,70 @@
+"""Arguments that several commands share."""
+
+import json
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from pathlib import Path
+from typing import Any
+
+from casework.baselines import baselines_of
+from casework.game import Game, View
+from casework.registry import game_names
+
+
+def add_environment(parser: ArgumentParser) -> None:
+    parser.add_argument("name", metavar="NAME", help=f"{', '.join(game_names())}, or an id")
+    parser.add_argument("--task", help="a task id (default: the easiest)")
+    parser.add_argument(
+        "--set",
+        dest="settings",
+        metavar="KEY=VALUE",
+        type=setting,
+        action="append",
+        default=[],
+        help="override a task setting",
+    )
+
+
+def add_setting_flag(parser: ArgumentParser, key: str, metavar: str, help: str) -> None:
+    """Give one of an environment's settings a flag of its own."""
+    parser.add_argument(
+        f"--{key}",
+        dest="settings",
+        metavar=metavar,
+        type=lambda value: (key, value),
+        action="append",
+        default=[],
+        help=help,
+    )
+
+
+def env_kwargs(args: Namespace) -> dict[str, Any]:
+    """The keywords for `gym.make` that the command line asks for."""
+    return {"task_id": args.task, "config": dict(args.settings)}
+
+
+def setting(text: str) -> tuple[str, Any]:
+    key, equals, value = text.partition("=")
+    if not equals:
+        raise ArgumentTypeError(f"{text!r} is not KEY=VALUE")
+    # Numbers stay text here, because the task's own validation converts them.
+    return key, json.loads(value) if value.startswith(("[", "{")) else value
+
+
+def positive(text: str) -> int:
+    if (number := int(text)) < 1:
+        raise ArgumentTypeError("must be at least 1")
+    return number
+
+
+def find_policy(game: Game, view: View, name_or_path: str) -> Any:
+    """A baseline's name as it is, or the model saved at a path."""
+    known = baselines_of(game, view)
+    if name_or_path in known:
+        return name_or_path
+    if not Path(name_or_path).is_file():
+        raise ValueError(
+            f"{name_or_path!r} is neither a saved model nor a {view} baseline: {', '.join(known)}."
+        )
+    from casework.training.saved import load_model
+
+    return load_model(name_or_path, game.env_id(view))

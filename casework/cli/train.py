@@ -1,0 +1,72 @@
+"""Train a Stable-Baselines3 model, save it, and score it beside the baselines."""
+
+from argparse import ArgumentParser, Namespace
+from itertools import count
+from pathlib import Path
+
+from casework.cli.options import add_environment, env_kwargs, positive
+from casework.cli.results import print_results
+from casework.evaluation import evaluate
+from casework.extras import require_extra
+from casework.game import Game
+from casework.registry import find_game
+from casework.sb3 import make_sb3
+
+TEST_EPISODES = 1000
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_environment(parser)
+    parser.add_argument("--algorithm", default="ppo", help="ppo, maskable_ppo, a2c or dqn")
+    parser.add_argument("--steps", type=positive, default=2_000_000, help="default: %(default)s")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--out", type=Path, help="the model's file (default: a new one in runs/)")
+    parser.add_argument("--tensorboard", metavar="FOLDER", help="log to TensorBoard")
+
+
+def run(args: Namespace) -> None:
+    game, _ = find_game(args.name)
+    env_id, task = game.env_id(), game.task(args.task)
+    if task.trained_on:
+        raise ValueError(f"{task.id} is for evaluation only. Train on {task.trained_on}.")
+    if args.tensorboard:
+        require_extra("tensorboard")
+    from casework.training.algorithms import find_algorithm, new_model
+    from casework.training.saved import save_model
+
+    venv = make_sb3(env_id, find_algorithm(args.algorithm).n_envs, **env_kwargs(args))
+    path = model_path(args.out, f"{game.name}-{task.id}-{args.algorithm}")
+    model = new_model(args.algorithm, venv, args.seed, tensorboard_log=args.tensorboard)
+    print(f"Training {args.algorithm} on {env_id}, {task.id}, for {args.steps:,} steps")
+    model.learn(args.steps, progress_bar=True)
+    path = unused(path)  # another run may have taken the name meanwhile
+    save_model(model, path, env_id, args.algorithm, task_id=task.id, seed=args.seed)
+    print(f"Saved {path}\n")
+
+    policies = {f"{args.algorithm} (trained)": model, **{name: name for name in rivals(game)}}
+    results = {
+        name: evaluate(env_id, policy, TEST_EPISODES, **env_kwargs(args))
+        for name, policy in policies.items()
+    }
+    print_results(f"{env_id}, {task.id}, {TEST_EPISODES:,} test episodes", results)
+
+
+def rivals(game: Game) -> list[str]:
+    """The baselines worth seeing beside a trained model."""
+    published = [name for name, entry in game.baselines.items() if entry.kind == "comparison"]
+    numeric = [name for name in published if game.baselines[name].numeric]
+    return ["idle", "random", *numeric, "reference", "oracle"]
+
+
+def model_path(chosen: Path | None, stem: str) -> Path:
+    """Where to save, checked now rather than after the training."""
+    if chosen and chosen.exists():
+        raise ValueError(f"{chosen} exists already. Choose another --out.")
+    path = chosen or Path("runs", f"{stem}.zip")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path
+
+
+def unused(path: Path) -> Path:
+    numbered = (path.with_stem(f"{path.stem}-{number}") for number in count(2))
+    return next(other for other in numbered if not other.exists()) if path.exists() else path
