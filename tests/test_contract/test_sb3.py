@@ -1,0 +1,61 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_equal
+from sb3_contrib import MaskablePPO
+from sb3_contrib.common.maskable.utils import get_action_masks
+from stable_baselines3.common.env_util import make_vec_env
+from stable_baselines3.common.evaluation import evaluate_policy
+from stable_baselines3.common.vec_env import SubprocVecEnv
+
+import casework
+from tests.test_contract.play import random_legal
+
+
+def rollout(venv):
+    rng, results = np.random.default_rng(0), [venv.reset()]
+    for _ in range(200):
+        masks = get_action_masks(venv)
+        observations, rewards, dones, infos = venv.step(random_legal(masks, rng))
+        for info in infos:
+            if "episode" in info:  # Monitor rounds the return, and the clocks differ
+                info["episode"] = round(info["episode"]["r"], 4), info["episode"]["l"]
+        results.append((masks, observations, rewards, dones, infos))
+    return results
+
+
+def test_the_native_vec_env_equals_sb3s_own(game):
+    native = casework.make_sb3(game.env_id(), 5, seed=9)
+    assert_equal(rollout(native), rollout(make_vec_env(game.env_id(), 5, seed=9)))
+
+
+@pytest.mark.parametrize("kind", ["native", "subprocess"])
+def test_maskable_ppo_never_plays_an_illegal_action(game, kind):
+    task = {"task_id": game.tasks[-1].id}
+    if kind == "native":
+        venv = casework.make_sb3(game.env_id(), 2, **task)
+    else:
+        venv = make_vec_env(game.env_id(), 2, env_kwargs=task, vec_env_cls=SubprocVecEnv)
+    invalid = []
+
+    def watch(variables, _):
+        invalid.extend(info["invalid_action"] for info in variables["infos"])
+        return True
+
+    model = MaskablePPO("MlpPolicy", venv, n_steps=64, seed=0).learn(128, watch)
+    venv.close()
+    assert invalid == [False] * 128
+    assert not casework.evaluate(game.env_id(), model, 20, **task).invalid_actions.any()
+
+
+@pytest.mark.filterwarnings("error")
+def test_sb3s_evaluation_agrees_with_ours(game):
+    venv = casework.make_sb3(game.env_id(), 8, split="test")
+    model = MaskablePPO("MlpPolicy", venv, seed=0)
+
+    class Unmasked:
+        def predict(self, observations, deterministic=True, **state):
+            return model.predict(observations, deterministic=deterministic)
+
+    venv.seed(0)
+    mean, _ = evaluate_policy(Unmasked(), venv, n_eval_episodes=8)
+    assert mean == pytest.approx(casework.evaluate(game.env_id(), Unmasked(), 8).mean)
