@@ -22,16 +22,20 @@ def baseline(
     task_id: str | None = None,
     env: gym.Env[Any, Any] | None = None,
     view: View | None = None,
+    role: str | None = None,
     seed: int | None = None,
 ) -> Policy:
     """A policy for one episode: `action = policy(observation, info)`.
 
     Text baselines read `env.unwrapped.observation` and `oracle` reads the hidden world, so both
-    need `env`. Given `env`, the policy plays that environment's task.
+    need `env`. Given `env`, the policy plays that environment's task. `role` picks a seat in a
+    game of several agents.
     """
-    game, view = find_game(env_id, view)
     rng = np.random.default_rng(seed)
     core: Any = env and env.unwrapped
+    if hasattr(core, "game"):
+        role = role or core.game.role
+    game, view = find_game(env_id, view, role)
     if core and task_id not in (None, core.task.id):
         raise ValueError(f"task_id is {task_id!r}, but env plays {core.task.id!r}.")
     context = Context(core.task, rng, core.lane) if core else Context(game.task(task_id), rng)

@@ -65,7 +65,7 @@ def evaluate(
     """
     if episodes < 1:
         raise ValueError(f"An evaluation needs at least one episode, not {episodes}.")
-    game, view = find_game(env_id, view)
+    game, view = find_game(env_id, view, env_kwargs.get("role"))
     env_id, seeds = game.env_id(view), range(seed, seed + episodes)
     if hasattr(policy, "predict"):
         if view == "text":

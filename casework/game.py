@@ -54,6 +54,9 @@ class Game:
     debrief: Callable[[Any, Lane], Panel]  # (task, lane): a finished episode, with the hidden truth
     # (command, parser): add this environment's own flags, or set another `run`.
     extend_command: Callable[[str, ArgumentParser], None] | None = None
+    # With several agents, each role's seat is a game of its own, in which the others play along.
+    seat: Callable[[str], "Game"] | None = None  # that game, given the role
+    role: str | None = None  # set in those games
 
     def task(
         self, task_id: str | None = None, config: Mapping[str, Any] | None = None, **settings: Any
@@ -69,9 +72,22 @@ class Game:
         return f"{self.name}:{self.numeric_id if view == 'numeric' else self.text_id}"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return load_game, (self.name,)
+        return load_game, (self.address,)
+
+    @property
+    def address(self) -> str:
+        """What `load_game` finds this game by: "package" or "package/role"."""
+        return f"{self.name}/{self.role}" if self.role else self.name
+
+    def for_role(self, role: str | None) -> "Game":
+        if role is None:
+            return self
+        if self.seat is None:
+            raise ValueError(f"{self.name} has one agent, so it takes no role.")
+        return self.seat(role)
 
 
-def load_game(name: str) -> Game:
-    game: Game = import_module(name).GAME
-    return game
+def load_game(address: str) -> Game:
+    package, _, role = address.partition("/")
+    game: Game = import_module(package).GAME
+    return game.for_role(role or None)

@@ -32,17 +32,19 @@ def game_names() -> list[str]:
     return sorted(entry_points(group=ENTRY_POINT_GROUP).names)
 
 
-def find_game(name_or_id: str, view: View | None = None) -> tuple[Game, View]:
+def find_game(
+    name_or_id: str, view: View | None = None, role: str | None = None
+) -> tuple[Game, View]:
     """The game and view behind an id, or behind a package name such as "cloudsense"."""
     package, _, env_id = name_or_id.rpartition(":")
     if package:
         import_module(package)
     spec = gym.registry.get(env_id)
     if spec is not None and "game" in spec.kwargs:
-        game = load_game(spec.kwargs["game"])
+        game = load_game(spec.kwargs["game"]).for_role(role or spec.kwargs.get("role"))
         return game, view or ("text" if env_id == game.text_id else "numeric")
     if name_or_id in game_names():
-        return load_game(name_or_id), view or "numeric"
+        return load_game(name_or_id).for_role(role), view or "numeric"
     raise ValueError(
         f"Unknown environment {name_or_id!r}. "
         f"Give an id from `casework list`, or one of: {', '.join(game_names())}."

@@ -16,6 +16,7 @@ def make_sb3(
     seed: int | None = None,
     *,
     task_id: str | None = None,
+    role: str | None = None,
     split: str = "train",
     config: Mapping[str, Any] | None = None,
     num_threads: int = 1,
@@ -26,7 +27,7 @@ def make_sb3(
     require_extra("train")
     from casework.sb3_env import SB3VecEnv
 
-    game, view = find_game(env_id)
+    game, view = find_game(env_id, role=role)
     if view == "text":
         raise ValueError(f"Stable-Baselines3 plays the numeric view: {game.env_id()}.")
     task = game.task(task_id, config, **settings)
