@@ -1,0 +1,1 @@
+"""FraudArena: ad review where evidence has to be bought."""

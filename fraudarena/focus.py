@@ -1,0 +1,76 @@
+"""The numeric view's single pass over the queue, and what it knows of the ad in focus."""
+
+from casework.engine.compiler import inlined_rule, rule
+from fraudarena.payoffs import PENDING, REJECT
+from fraudarena.rules import group_of
+from fraudarena.state import NO_AD, Ads, Desk
+from fraudarena.world import CHANNEL_COUNT, RISK_LEVELS, SURFACE_RISK
+
+STRONGEST_MATCH = 4  # 1 for a shared identifier, 1 more for an alarm and 2 more for a rejection
+
+
+@inlined_rule
+def begin_turn(head: Desk, ads: Ads) -> None:
+    """Line up the pending ads, riskiest-looking first, by a counting sort."""
+    tally = head.risk_tally
+    for risk in range(RISK_LEVELS):
+        tally[risk] = 0
+    for index in range(head.ad_count):
+        ad = ads[index]
+        ad.passed = ad.verdict != PENDING
+        tally[SURFACE_RISK[ad.surface]] += not ad.passed
+    place = 0
+    for risk in range(RISK_LEVELS - 1, -1, -1):
+        tally[risk], place = place, place + tally[risk]
+    for index in range(head.ad_count):
+        if not ads[index].passed:
+            risk = SURFACE_RISK[ads[index].surface]
+            ads[tally[risk]].in_line = index
+            tally[risk] += 1
+    head.position, head.line_length, head.focus = 0, place, ads[0].in_line
+    head.turn_over = (head.steps_left <= 0) | (place == 0)
+    update_ties(head, ads)
+
+
+@inlined_rule
+def move_on(head: Desk, ads: Ads) -> None:
+    """Leave the ad in focus. Passing the last one ends the turn."""
+    ads[head.focus].passed = True
+    head.position += 1
+    head.turn_over |= head.position >= head.line_length
+    head.focus = ads[min(head.position, head.line_length - 1)].in_line
+
+
+@inlined_rule
+def update_ties(head: Desk, ads: Ads) -> None:
+    ties, ad = head.ties, ads[head.focus]
+    ties.rejected = ties.alarming = ties.cleared = ties.match_strength = 0
+    ties.match = NO_AD
+    tied = 0
+    for channel in range(CHANNEL_COUNT):
+        ties.shared[channel] = 0
+        tied |= (ad.sharer[channel] != head.focus) << channel
+    if tied & ad.exposed:
+        survey_sharers(head, ads)
+
+
+@rule
+def survey_sharers(head: Desk, ads: Ads) -> None:
+    ties, focus = head.ties, head.focus
+    own_group = group_of(ads, focus)
+    for channel in range(CHANNEL_COUNT):
+        index = ads[focus].sharer[channel] if ads[focus].exposed >> channel & 1 else focus
+        while index != focus:
+            other = ads[index]
+            rejected, alarming = other.verdict == REJECT, other.alarming != 0
+            looked_at = (other.pulled != 0) | (other.verdict != PENDING)
+            ties.shared[channel] += 1
+            ties.rejected += rejected
+            ties.alarming += alarming
+            ties.cleared += looked_at & (not rejected) & (not alarming)
+            if other.passed and group_of(ads, index) != own_group:
+                strength = 1 + alarming + 2 * rejected
+                # The circle's order is hidden, so it must not break ties.
+                if (strength, index) > (ties.match_strength, ties.match):
+                    ties.match, ties.match_strength = index, strength
+            index = other.sharer[channel]

@@ -1,0 +1,154 @@
+"""Drawing a queue. Ads are drawn one by one and alike, so an ad's place tells nothing about it."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from casework.engine.compiler import inlined_rule, rule
+from casework.engine.draws import below, bits, next_key, pick
+from fraudarena.payoffs import LINK_PRIZE, PENDING, PRIZE_COUNT, PRIZE_PAYOFF, PRIZES_BEST_FIRST
+from fraudarena.state import (
+    ANCHOR,
+    CHANNEL,
+    DRAW_BITS,
+    DRAW_RANGE,
+    FOUND,
+    NO_RING,
+    SHAPE,
+    SIZE,
+    Ads,
+    Desk,
+    Settings,
+)
+from fraudarena.world import (
+    CHAIN,
+    CHANNEL_COUNT,
+    CLIQUE,
+    FIRST_RING_KIND,
+    FRAUD,
+    KIND_TRUTH,
+    RING_KIND_COUNT,
+    SURFACE_CHANCES,
+)
+
+# One key serves a whole ad. These are the first bits of its small draws.
+KIND_DRAW, SURFACE_DRAW, OVERLAP_DRAW, CHANNEL_DRAW = range(0, 4 * DRAW_BITS, DRAW_BITS)
+
+
+def outcome_of_draw(chances: NDArray[np.float64]) -> NDArray[np.uint8]:
+    """A table that turns a uniform draw into an outcome with these chances."""
+    middles = (np.arange(DRAW_RANGE) + 0.5) / DRAW_RANGE
+    return np.searchsorted(chances.cumsum(), middles).astype(np.uint8)
+
+
+SURFACE_OF_DRAW = np.array([outcome_of_draw(chances) for chances in SURFACE_CHANCES])
+
+
+@rule
+def draw_queue(task: Settings, head: Desk, ads: Ads) -> None:
+    """The opening queue. One without fraud has too little to gain, and is redrawn."""
+    while True:
+        clear_desk(task, head)
+        for _ in range(task.queue_size):
+            add_organic_ad(task, head, ads)
+        if head.fraud_count > 0:
+            break
+    head.scale = 1 / best_payoff(head)
+
+
+@inlined_rule
+def clear_desk(task: Settings, head: Desk) -> None:
+    head.ad_count = head.pending = head.fraud_count = 0
+    head.frauds_rejected = head.others_rejected = head.rings_found = 0
+    head.budget = head.steps_left = task.action_budget
+    for prize in range(PRIZE_COUNT):
+        head.prizes[prize] = 0
+    for ring in range(1, organic_ring_count(task) + 1):
+        key = next_key(head)
+        found_ring(head, ring, pick(key, task.ring_shapes), bits(key, 0, DRAW_BITS) % CHANNEL_COUNT)
+
+
+@inlined_rule
+def organic_ring_count(task: Settings) -> int:
+    return RING_KIND_COUNT * task.rings_per_kind
+
+
+@inlined_rule
+def found_ring(head: Desk, ring: int, shape: int, channel: int) -> None:
+    """Start a ring with no members. Its first edge will be on `channel`."""
+    head.rings[ring, SHAPE] = shape
+    head.rings[ring, CHANNEL] = channel
+    head.rings[ring, SIZE] = head.rings[ring, FOUND] = 0
+
+
+@inlined_rule
+def add_organic_ad(task: Settings, head: Desk, ads: Ads) -> int:
+    """Append an ad drawn from the task's mix, and return its index."""
+    key = next_key(head)
+    kind = task.kind_of_draw[bits(key, KIND_DRAW, DRAW_BITS)]
+    index = add_ad(head, ads, kind, SURFACE_OF_DRAW[kind, bits(key, SURFACE_DRAW, DRAW_BITS)])
+    if kind >= FIRST_RING_KIND:
+        ring = 1 + kind - FIRST_RING_KIND + RING_KIND_COUNT * below(key, task.rings_per_kind)
+        join_ring(head, ads, index, ring)
+    elif bits(key, OVERLAP_DRAW, DRAW_BITS) < task.overlap_draws:
+        # Strangers use the same agency or reseller, so a shared identifier is not proof.
+        channel = bits(key, CHANNEL_DRAW, DRAW_BITS) % CHANNEL_COUNT
+        share_identifier(ads, index, below(key, index), channel)
+    return index
+
+
+@inlined_rule
+def add_ad(head: Desk, ads: Ads, kind: int, surface: int) -> int:
+    """Append an ad with identifiers of its own, and return its index. A row must be free."""
+    index = head.ad_count
+    ad = ads[index]
+    ad.kind, ad.surface, ad.ring, ad.verdict = kind, surface, NO_RING, PENDING
+    ad.cover = ad.blatant = ad.pulled = ad.doubtful = ad.alarming = ad.exposed = 0
+    ad.group = index
+    for channel in range(CHANNEL_COUNT):
+        ad.sharer[channel] = index
+    head.ad_count += 1
+    head.pending += 1
+    head.fraud_count += KIND_TRUTH[kind] == FRAUD
+    head.prizes[kind] += 1
+    return index
+
+
+@inlined_rule
+def join_ring(head: Desk, ads: Ads, index: int, ring: int) -> None:
+    """Tie a new ad into a ring.
+
+    A clique shares one identifier. In a chain each member shares one with the member before it,
+    and in a hub and spoke with the first member, each time on the next channel.
+    """
+    shape, size, channel = (
+        head.rings[ring, SHAPE],
+        head.rings[ring, SIZE],
+        head.rings[ring, CHANNEL],
+    )
+    anchor = head.rings[ring, ANCHOR] if size > 0 else index
+    share_identifier(ads, index, anchor, channel)
+    ads[index].ring = ring
+    head.prizes[LINK_PRIZE] += size > 0
+    head.rings[ring, SIZE] = size + 1
+    head.rings[ring, ANCHOR] = index if shape == CHAIN else anchor
+    head.rings[ring, CHANNEL] = (channel + (shape != CLIQUE)) % CHANNEL_COUNT
+
+
+@inlined_rule
+def share_identifier(ads: Ads, index: int, other: int, channel: int) -> None:
+    """Give a new ad the identifier of another. One that was pulled before is spotted at once."""
+    ads[index].sharer[channel] = ads[other].sharer[channel]
+    ads[other].sharer[channel] = index
+    ads[index].exposed |= ads[other].exposed & 1 << channel
+
+
+@inlined_rule
+def best_payoff(head: Desk) -> float:
+    """The most that the budget can earn from this queue: each prize takes one step."""
+    total, steps = 0.0, int(head.budget)
+    for rank in range(PRIZE_COUNT):
+        prize = PRIZES_BEST_FIRST[rank]
+        taken = min(head.prizes[prize], steps)
+        total += taken * PRIZE_PAYOFF[prize]
+        steps -= taken
+    return total

@@ -1,0 +1,43 @@
+"""What each verdict and link is worth, measured against letting the ad go live unreviewed."""
+
+import numpy as np
+
+from fraudarena.world import BORDERLINE, FRAUD, KINDS, LEGIT, Kind
+
+PENDING, APPROVE, REJECT, ESCALATE = range(4)
+VERDICTS = ("pending", "approve", "reject", "escalate")
+RIGHT_VERDICTS = {LEGIT: APPROVE, FRAUD: REJECT, BORDERLINE: ESCALATE}
+
+# fmt: off
+PAYOFFS_BY_TRUTH = {
+    #            pending approve reject escalate
+    LEGIT:      (0.0,    0.15,  -2.0,  -0.5),
+    FRAUD:      (0.0,   -0.3,    0.65, -0.2),
+    BORDERLINE: (0.0,   -0.15,  -0.7,   0.6),
+}
+# fmt: on
+# Rejecting a fraud also pays this much for each unit of its severity.
+SEVERITY_PAYOFF = 0.5
+# A verdict loses this much times the squared gap between its confidence and being right.
+BRIER_WEIGHT = 0.3
+RIGHT_LINK = 0.4
+WRONG_LINK = -0.5
+# In points of score, not of payoff, so that it reveals nothing about the queue.
+INVALID_REWARD = -0.01
+
+
+def _payoffs_of(kind: Kind) -> list[float]:
+    payoffs = list(PAYOFFS_BY_TRUTH[kind.truth])
+    if kind.truth == FRAUD:
+        payoffs[REJECT] += SEVERITY_PAYOFF * kind.severity
+    return payoffs
+
+
+VERDICT_PAYOFF = np.array([_payoffs_of(kind) for kind in KINDS])  # kind, verdict
+RIGHT_VERDICT = np.array([RIGHT_VERDICTS[kind.truth] for kind in KINDS], dtype=np.uint8)
+
+# A prize is something that one step can earn: the right verdict on a kind of ad, or a right link.
+LINK_PRIZE = len(KINDS)
+PRIZE_COUNT = LINK_PRIZE + 1
+PRIZE_PAYOFF = np.append(VERDICT_PAYOFF.max(axis=1), RIGHT_LINK)
+PRIZES_BEST_FIRST = np.argsort(-PRIZE_PAYOFF, kind="stable")

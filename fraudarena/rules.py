@@ -1,0 +1,116 @@
+"""The investigator's moves, on any ad. Each takes a step and returns its reward.
+
+The caller checks that a move is allowed. A move may end the turn, but never sets `head.done`.
+"""
+
+from casework.engine.compiler import inlined_rule
+from casework.engine.draws import bits, key_for
+from casework.engine.records import Floats
+from fraudarena.payoffs import (
+    BRIER_WEIGHT,
+    INVALID_REWARD,
+    REJECT,
+    RIGHT_LINK,
+    RIGHT_VERDICT,
+    VERDICT_PAYOFF,
+    WRONG_LINK,
+)
+from fraudarena.state import DRAW_BITS, DRAW_RANGE, FOUND, NO_RING, Ads, Desk, Settings
+from fraudarena.world import COVER_KIND, FRAUD, KIND_TRUTH, NO_CHANNEL, TOOL_CHANNEL
+
+MEASURE_NAMES = ("precision", "recall", "false_positives", "rings_found")
+
+
+@inlined_rule
+def investigate(task: Settings, head: Desk, ads: Ads, index: int, tool: int) -> float:
+    """Pull a tool on a pending ad. The reading is drawn only now, but was fixed by the world."""
+    ad = ads[index]
+    kind = COVER_KIND if ad.cover >> tool & 1 else ad.kind
+    draw = bits(key_for(head.world, index, tool), 0, DRAW_BITS)
+    if ad.blatant >> tool & 1:
+        draw = DRAW_RANGE
+    alarming = draw >= task.reading_edges[kind, tool, 1]
+    doubtful = (draw >= task.reading_edges[kind, tool, 0]) ^ alarming
+    ad.pulled |= 1 << tool
+    ad.doubtful |= doubtful << tool
+    ad.alarming |= alarming << tool
+    if TOOL_CHANNEL[tool] != NO_CHANNEL:
+        expose(ads, index, TOOL_CHANNEL[tool])
+    spend_step(head)
+    return -task.pull_cost
+
+
+@inlined_rule
+def expose(ads: Ads, index: int, channel: int) -> None:
+    """Look an identifier up, which marks every ad that has it."""
+    while not ads[index].exposed >> channel & 1:
+        ads[index].exposed |= 1 << channel
+        index = ads[index].sharer[channel]
+
+
+@inlined_rule
+def decide(
+    task: Settings, head: Desk, ads: Ads, index: int, verdict: int, confidence: float
+) -> float:
+    """Give a pending ad its verdict. Misplaced confidence only ever subtracts."""
+    ad = ads[index]
+    ad.verdict = verdict
+    head.pending -= 1
+    is_fraud = KIND_TRUTH[ad.kind] == FRAUD
+    head.frauds_rejected += (verdict == REJECT) & is_fraud
+    head.others_rejected += (verdict == REJECT) & (not is_fraud)
+    spend_step(head)
+    miss = confidence - (verdict == RIGHT_VERDICT[ad.kind])
+    return float((VERDICT_PAYOFF[ad.kind, verdict] - BRIER_WEIGHT * miss * miss) * head.scale)
+
+
+@inlined_rule
+def link(task: Settings, head: Desk, ads: Ads, index: int, other: int) -> float:
+    """Claim that two ads of different groups are in one ring.
+
+    Links within a group are not allowed, so every right link joins two parts of a ring.
+    """
+    ads[group_of(ads, index)].group = group_of(ads, other)
+    spend_step(head)
+    ring = ads[index].ring
+    if ring == NO_RING or ring != ads[other].ring:
+        return WRONG_LINK * head.scale
+    head.rings_found += 1 - head.rings[ring, FOUND]
+    head.rings[ring, FOUND] = 1
+    return RIGHT_LINK * head.scale
+
+
+@inlined_rule
+def group_of(ads: Ads, index: int) -> int:
+    """The one ad that stands for all those that links, right or wrong, have joined with this."""
+    while ads[index].group != index:
+        index = ads[index].group
+    return index
+
+
+@inlined_rule
+def end_turn(task: Settings, head: Desk, ads: Ads) -> float:
+    """Stop for now. It takes no step, and pending ads earn nothing."""
+    head.turn_over = True
+    return 0.0
+
+
+@inlined_rule
+def waste_step(task: Settings, head: Desk, ads: Ads) -> float:
+    """What an invalid action does."""
+    spend_step(head)
+    return INVALID_REWARD
+
+
+@inlined_rule
+def spend_step(head: Desk) -> None:
+    head.steps_left -= 1
+    head.turn_over = (head.steps_left <= 0) | (head.pending == 0)
+
+
+@inlined_rule
+def measure(task: Settings, head: Desk, ads: Ads, out: Floats) -> None:
+    out[0] = head.frauds_rejected / max(head.frauds_rejected + head.others_rejected, 1)
+    out[1] = head.frauds_rejected / max(head.fraud_count, 1)
+    out[2] = head.others_rejected
+    out[3] = head.rings_found
