@@ -19,6 +19,7 @@ ROUNDS = 5
 ROUND_SECONDS = 0.1
 SINGLE_STEPS = 10_000
 BATCH_STEPS = 200
+AEC_STEPS = 2_000
 TEXT_STEPS = 1_000
 
 
@@ -114,5 +115,29 @@ def sb3_player(venv: Any, seed: int = 0) -> Player:
         for actions in batches:
             venv.step(actions)
         return BATCH_STEPS * venv.num_envs
+
+    return play
+
+
+def aec_player(env: Any, seed: int = 0) -> Player:
+    """PettingZoo's loop of `last` and `step`, with random legal moves. Dead steps don't count."""
+    rng, games, moves = np.random.default_rng(seed), [], 0
+    while moves < AEC_STEPS:
+        env.reset(seed=seed + len(games))
+        games.append([])
+        for _ in env.agent_iter():
+            observation, _, terminated, truncated, _ = env.last()
+            live = not (terminated or truncated)
+            games[-1].append(int(random_legal(observation["action_mask"], rng)) if live else None)
+            env.step(games[-1][-1])
+            moves += live
+
+    def play() -> int:
+        for number, actions in enumerate(games):
+            env.reset(seed=seed + number)
+            for action in actions:
+                env.last()
+                env.step(action)
+        return moves
 
     return play
