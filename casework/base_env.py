@@ -4,10 +4,12 @@ from typing import Any, TypeVar
 
 import gymnasium as gym
 
+from casework.baselines import baseline, baselines_of
 from casework.engine.lanes import Lane, checked_seed
 from casework.errors import NotRunningError
-from casework.game import Game
+from casework.game import Game, View
 from casework.panel import Panel
+from casework.policy import Policy
 from casework.render import RENDER_MODES, check_render_mode, render_panel
 
 ObservationT = TypeVar("ObservationT")
@@ -17,6 +19,7 @@ ActionT = TypeVar("ActionT")
 class BaseEnv(gym.Env[ObservationT, ActionT]):
     metadata = {"render_modes": list(RENDER_MODES), "render_fps": 2}  # noqa: RUF012
     lane: Lane
+    view: View
 
     def __init__(self, game: Game, task: Any, render_mode: str | None) -> None:
         # One dict for each instance, because some vector environments write into it.
@@ -26,17 +29,27 @@ class BaseEnv(gym.Env[ObservationT, ActionT]):
         self.task = task
 
     def render(self) -> Any:
-        if self.render_mode is None:
-            return None
+        return render_panel(self.panel(), self.render_mode) if self.render_mode else None
+
+    def panel(self) -> Panel:
+        """What a player may see now."""
         if not self.lane.started:
             raise NotRunningError
-        return render_panel(self.game.panel(self.task, self.lane), self.render_mode)
+        return self.game.panel(self.task, self.lane)
 
     def debrief(self) -> Panel:
         """The finished episode with its hidden truth."""
         if not self.lane.head["done"]:
             raise RuntimeError("The debrief shows the hidden truth, so it waits for the end.")
         return self.game.debrief(self.task, self.lane)
+
+    @property
+    def baseline_names(self) -> list[str]:
+        return list(baselines_of(self.game, self.view))
+
+    def baseline(self, name: str, seed: int | None = None) -> Policy:
+        """A named strategy's policy for the episode that has just begun."""
+        return baseline(self.game.env_id(self.view), name, env=self, seed=seed)
 
     def _prepare_reset(self, seed: int | None, options: dict[str, Any] | None) -> None:
         refuse_options(options)

@@ -1,7 +1,7 @@
 """Scoring a policy over many episodes."""
 
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -9,7 +9,6 @@ import gymnasium as gym
 import numpy as np
 from numpy.typing import NDArray
 
-from casework.baselines import baseline
 from casework.game import View
 from casework.policy import Info, Policy
 from casework.registry import find_game
@@ -18,6 +17,7 @@ Values = NDArray[np.float64]
 BatchPolicy = Callable[[Any, Any], Any]  # observations and masks in, actions out
 
 LARGEST_BATCH = 1024
+SHARED_INFO_KEYS = ("action_mask", "invalid_action", "score")
 
 
 class Outcome(NamedTuple):
@@ -34,6 +34,20 @@ class Evaluation:
     steps: Values
     invalid_actions: Values
     measures: dict[str, Values]
+
+    @classmethod
+    def of(cls, outcomes: Sequence[Outcome]) -> "Evaluation":
+        def column(key: str) -> Values:
+            return np.array([outcome.final_info[key] for outcome in outcomes], float)
+
+        # A vector environment's info also has a `_key` beside each key.
+        keys = [key for key in outcomes[0].final_info if not key.startswith("_")]
+        return cls(
+            scores=column("score"),
+            steps=np.array([outcome.steps for outcome in outcomes], float),
+            invalid_actions=np.array([outcome.invalid_actions for outcome in outcomes], float),
+            measures={key: column(key) for key in keys if key not in SHARED_INFO_KEYS},
+        )
 
     @property
     def mean(self) -> float:
@@ -77,32 +91,31 @@ def evaluate(
             outcomes += play_batch(envs, model_policy(policy), part.start)
     else:
         env = gym.make(env_id, split=split, **env_kwargs)
-        outcomes = list(play_each(env, env_id, policy, seeds))
-
-    def column(key: str) -> Values:
-        return np.array([outcome.final_info[key] for outcome in outcomes], float)
-
-    return Evaluation(
-        scores=column("score"),
-        steps=np.array([outcome.steps for outcome in outcomes], float),
-        invalid_actions=np.array([outcome.invalid_actions for outcome in outcomes], float),
-        measures={name: column(name) for name in game.rules.measure_names},
-    )
+        outcomes = list(play_each(env, policy, seeds))
+    return Evaluation.of(outcomes)
 
 
-def play_each(
-    env: gym.Env[Any, Any], env_id: str, policy: Policy | str, seeds: range
-) -> Iterator[Outcome]:
+def play_each(env: gym.Env[Any, Any], policy: Any, seeds: Iterable[int]) -> Iterator[Outcome]:
     """Play one episode for each seed. At each yield, `env` still holds the finished episode."""
     for seed in seeds:
         observation, info = env.reset(seed=seed)
-        act = baseline(env_id, policy, env=env, seed=seed) if isinstance(policy, str) else policy
+        act = episode_policy(env, policy, seed)
         steps, invalid_actions, done = 0, 0, False
         while not done:
             observation, _, done, _, info = env.step(act(observation, info))
             steps += 1
             invalid_actions += info["invalid_action"]
         yield Outcome(info, steps, invalid_actions)
+
+
+def episode_policy(env: gym.Env[Any, Any], policy: Any, seed: int) -> Policy:
+    """A baseline's name, a model or a function, as a function for the episode just begun."""
+    if isinstance(policy, str):
+        policy = env.get_wrapper_attr("baseline")(policy, seed)
+    if not hasattr(policy, "predict"):
+        return policy  # type: ignore[no-any-return]
+    predict = model_policy(policy)
+    return lambda observation, info: int(predict(observation, info["action_mask"]))
 
 
 def play_batch(

@@ -6,6 +6,8 @@ EXTRA_MODULES = {
     "train": ("stable_baselines3", "sb3_contrib", "tqdm"),
     "tensorboard": ("tensorboard",),
     "render": ("PIL",),
+    "llm": ("openai",),
+    "datasets": ("minari", "h5py", "PIL"),
 }
 
 

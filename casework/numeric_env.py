@@ -19,6 +19,8 @@ FLOAT32, INT8 = np.dtype(np.float32), np.dtype(np.int8)
 
 
 class NumericEnv(BaseEnv[Floats, Any]):
+    view = "numeric"
+
     def __init__(
         self,
         game: str,

@@ -2,6 +2,7 @@
 
 from importlib import import_module
 from importlib.metadata import entry_points
+from typing import Any
 
 import gymnasium as gym
 
@@ -49,3 +50,13 @@ def find_game(
         f"Unknown environment {name_or_id!r}. "
         f"Give an id from `casework list`, or one of: {', '.join(game_names())}."
     )
+
+
+def describe(env: gym.Env[Any, Any]) -> dict[str, Any]:
+    """The id and keywords that make this environment again, to be stored beside its results."""
+    core: Any = env.unwrapped
+    game = core.game
+    keywords = {"split": "train", **core.spec.kwargs, "task_id": core.task.id, "role": game.role}
+    stated = {key: value for key, value in keywords.items() if value is not None}
+    del stated["game"]
+    return {"env_id": game.env_id(core.view), **stated}

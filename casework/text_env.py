@@ -12,6 +12,8 @@ from casework.spaces import AnyText
 
 
 class TextEnv(BaseEnv[str, Any]):
+    view = "text"
+
     def __init__(
         self,
         game: str,
@@ -26,6 +28,7 @@ class TextEnv(BaseEnv[str, Any]):
         super().__init__(loaded, loaded.task(task_id, config, **settings), render_mode)
         self.episode = loaded.episode(self.task, split)
         self.lane = self.episode.lane
+        self.action_model = loaded.text.action
         self.full_prompt = full_prompt
         self.observation_space, self.action_space = AnyText(), AnyText()
 

@@ -5,9 +5,11 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 from typing import Any
 
-from casework.baselines import baselines_of
-from casework.game import Game, View
-from casework.registry import game_names
+import gymnasium as gym
+
+from casework.extras import require_extra
+from casework.game import View
+from casework.registry import describe, find_game, game_names
 
 
 def add_environment(parser: ArgumentParser) -> None:
@@ -37,6 +39,18 @@ def add_setting_flag(parser: ArgumentParser, key: str, metavar: str, help: str) 
     )
 
 
+def add_role(parser: ArgumentParser) -> None:
+    parser.add_argument("--role", help="in a game of several agents, the seat to take")
+
+
+def make_env(args: Namespace, view: View | None, **kwargs: Any) -> gym.Env[Any, Any]:
+    """The environment, or the seat in one, that the command line names."""
+    game, view = find_game(args.name, view, args.role)
+    if game.role:
+        kwargs["role"] = game.role
+    return gym.make(game.env_id(view), split=args.split, **env_kwargs(args), **kwargs)
+
+
 def env_kwargs(args: Namespace) -> dict[str, Any]:
     """The keywords for `gym.make` that the command line asks for."""
     return {"task_id": args.task, "config": dict(args.settings)}
@@ -56,15 +70,23 @@ def positive(text: str) -> int:
     return number
 
 
-def find_policy(game: Game, view: View, name_or_path: str) -> Any:
+def find_policy(env: gym.Env[Any, Any], name_or_path: str) -> Any:
     """A baseline's name as it is, or the model saved at a path."""
-    known = baselines_of(game, view)
+    known = env.get_wrapper_attr("baseline_names")
     if name_or_path in known:
         return name_or_path
     if not Path(name_or_path).is_file():
         raise ValueError(
-            f"{name_or_path!r} is neither a saved model nor a {view} baseline: {', '.join(known)}."
+            f"{name_or_path!r} is neither a saved model nor a baseline of this view: "
+            f"{', '.join(known)}."
         )
-    from casework.training.saved import load_model
+    if not isinstance(env.action_space, gym.spaces.Discrete):
+        raise ValueError("A saved model plays the numeric view. Pass --view numeric.")
+    require_extra("train")
+    from casework.training.saved import load_model, read_note
 
-    return load_model(name_or_path, game.env_id(view))
+    about = describe(env)
+    model = load_model(name_or_path, about["env_id"])
+    if (role := read_note(Path(name_or_path)).get("role")) != about.get("role"):
+        raise ValueError(f"{name_or_path} was trained as the {role}. Pass --role {role}.")
+    return model

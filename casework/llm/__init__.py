@@ -1,0 +1,1 @@
+"""Language models at the text view: evaluation through an endpoint, and training with TRL."""
