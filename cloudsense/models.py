@@ -1,0 +1,138 @@
+"""The typed actions and observations of CloudSense, with the wire protocol's names."""
+
+from enum import StrEnum
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+
+class ActionType(StrEnum):
+    """What can be done about a resource. All but `request_more_info` are final."""
+
+    rightsize_resource = "rightsize_resource"
+    terminate_resource = "terminate_resource"
+    add_lifecycle_policy = "add_lifecycle_policy"
+    change_storage_class = "change_storage_class"
+    enable_autoscaling = "enable_autoscaling"
+    purchase_reservation = "purchase_reservation"
+    schedule_uptime = "schedule_uptime"
+    request_more_info = "request_more_info"
+    skip_resource = "skip_resource"
+
+
+class ResourceType(StrEnum):
+    """The AWS services that an account is made of."""
+
+    ec2 = "ec2"
+    rds = "rds"
+    kubernetes = "kubernetes"
+    elasticsearch = "elasticsearch"
+    s3 = "s3"
+    load_balancer = "load_balancer"
+    nat_gateway = "nat_gateway"
+    ebs = "ebs"
+    eip = "eip"
+
+
+class Environment(StrEnum):
+    """The stage that a resource serves."""
+
+    prod = "prod"
+    staging = "staging"
+    dev = "dev"
+
+
+class CloudAction(BaseModel):
+    """One decision or question about one resource."""
+
+    action_type: ActionType
+    resource_id: str
+    new_config: dict[str, Any] | None = None
+    reasoning: str = Field("", description="Recorded in the history. It earns nothing.")
+
+
+class Findings(BaseModel):
+    """What `request_more_info` turned up about a resource."""
+
+    look_back: dict[str, float] = Field(description="The highest use in the last 13 months.")
+    owner_note: str
+    needed: str = Field(description="never, business_hours, weekday_only or always.")
+    undeclared_dependents: list[str]
+    already_reserved: bool
+    retires_in_months: int | None
+
+
+class CloudResource(BaseModel):
+    """A resource as the account's inventory and 14 days of monitoring show it."""
+
+    resource_id: str
+    resource_type: ResourceType
+    name: str
+    environment: Environment
+    region: str = "us-east-1"
+    current_config: dict[str, Any]
+    utilization: dict[str, Any]
+    monthly_cost: float
+    tags: dict[str, str] = Field(default_factory=dict)
+    has_backups: bool = False
+    is_critical: bool = False
+    dependencies: list[str] = Field(default_factory=list, description="The ids that it needs.")
+    usage_pattern: str = "always_on"
+    subnet: str | None = None
+    recommendation: dict[str, Any] | None = Field(
+        None, description="A `new_config` for the cheapest size that fits what is known so far."
+    )
+    findings: Findings | None = None
+
+
+class BlastRadius(BaseModel):
+    """The dependents that an action may disturb, as far as the agent can know them."""
+
+    affected_resources: list[str] = Field(default_factory=list)
+    risk_level: str = "none"
+    explanation: str = ""
+
+
+class CloudObservation(BaseModel):
+    """The whole account as the agent knows it. Savings are estimates from visible facts."""
+
+    task_id: str
+    goal: str
+    account_id: str
+    resources: list[CloudResource]
+    monthly_cost_current: float
+    monthly_cost_optimized: float
+    total_possible_savings: float
+    actions_taken: list[dict[str, Any]] = Field(default_factory=list)
+    warnings: list[str] = Field(default_factory=list)
+    step_number: int = 0
+    max_steps: int = 10
+    last_reward: float = 0.0
+    last_action_error: str | None = None
+    info: dict[str, Any] = Field(default_factory=dict)
+
+
+class StepResult(BaseModel):
+    """The reply to one action."""
+
+    observation: CloudObservation
+    reward: float
+    done: bool
+    info: dict[str, Any] = Field(default_factory=dict)
+
+
+class CloudState(BaseModel):
+    """A summary of an episode. The defaults describe the time before the first reset."""
+
+    task_id: str | None = None
+    resources: list[CloudResource] = Field(default_factory=list)
+    original_cost: float = 0.0
+    current_cost: float = 0.0
+    step_count: int = 0
+    max_steps: int = 0
+    done: bool = False
+    actions_history: list[dict[str, Any]] = Field(default_factory=list)
+
+
+CloudSenseAction = CloudAction
+CloudSenseObservation = CloudObservation

@@ -1,0 +1,245 @@
+"""What a decision saves and breaks, and the best decision for a resource.
+
+Every function takes the needs to judge by: `resource.truth` for the score, and `resource.seen`
+for what visible facts predict. An incident always costs at least the resource's own monthly
+cost, so no plan that causes one can beat leaving the resource alone.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from casework.engine.compiler import inlined_rule, rule
+from cloudsense.sizing import fewest_nodes, nodes_worth
+from cloudsense.state import Needs, Outcome, Plan, Resource, Settings
+from cloudsense.vocabulary import Hours, Incident, Kind, Measure, StorageClass
+
+MONTHS_PER_YEAR = 12
+# What a one-year reservation with nothing upfront pays of the on-demand price, by Kind.
+RESERVED_SHARE = np.array([0.63, 0.70, 0.63, 0.70])
+BUSINESS_HOURS_SHARE = 50 / 168
+WEEKDAYS_SHARE = 5 / 7
+AUTOSCALING_FLOOR = 0.35  # the share of a cluster that runs however low the demand
+
+# By StorageClass: objects deleted sooner than this are billed for the remainder.
+MINIMUM_MONTHS = np.array([1.0, 1.0, 3.0, 6.0, 1.0, 3.0])
+OLD_OBJECT_READS = 0.25  # objects over 30 days old are read this much as often as the average
+
+STAGE_SEVERITY = np.array([1.25, 1.0, 0.75])  # scales `damage_multiple`
+MILD_THROTTLING = 0.5  # the least share of an outage's cost that throttling has
+UNRECOVERABLE_LOSS = 2.0  # deleting data that has no backup costs this many outages
+
+
+@inlined_rule
+def has_size(resource: Resource) -> bool:
+    return resource.kind <= Kind.ELASTICSEARCH
+
+
+@inlined_rule
+def can_stop(resource: Resource) -> bool:
+    """OpenSearch domains cannot be stopped, and nothing without a size bills by running hours."""
+    return resource.kind <= Kind.KUBERNETES
+
+
+@inlined_rule
+def can_autoscale(resource: Resource) -> bool:
+    return (resource.kind == Kind.EC2) | (resource.kind == Kind.KUBERNETES)
+
+
+@inlined_rule
+def net(outcome: Outcome) -> float:
+    return outcome.saving - outcome.waste - outcome.damage
+
+
+@inlined_rule
+def make_plan(measure: Any, size: Any, nodes: Any, storage_gb: Any, storage_class: Any) -> Plan:
+    """Fields come in several widths, and compiled code wants every plan to have the same type."""
+    whole: Any = np.int64
+    return Plan(whole(measure), whole(size), whole(nodes), whole(storage_gb), whole(storage_class))
+
+
+@inlined_rule
+def plan_as_is(resource: Resource, measure: int) -> Plan:
+    return make_plan(
+        measure, resource.size, resource.nodes, resource.storage_gb, resource.storage_class
+    )
+
+
+@inlined_rule
+def plan_to_fit(needs: Needs, measure: int) -> Plan:
+    return make_plan(measure, needs.fit_size, needs.fit_nodes, needs.storage_gb, 0)
+
+
+@inlined_rule
+def plan_to_move(storage_class: int) -> Plan:
+    return make_plan(Measure.MOVE_CLASS.value, 0, 0, 0, storage_class)
+
+
+@rule
+def judge(task: Settings, resource: Resource, needs: Needs, plan: Plan) -> Outcome:
+    if plan.measure == Measure.KEEP:
+        return Outcome(0.0, 0.0, 0.0, Incident.NONE.value)
+    if plan.measure == Measure.TERMINATE:
+        return judge_termination(task, resource, needs)
+    if plan.measure == Measure.LIFECYCLE:
+        return judge_lifecycle(task, resource, needs)
+    if plan.measure == Measure.MOVE_CLASS:
+        return judge_move(task, resource, needs, plan.storage_class)
+    return judge_compute(task, resource, needs, plan)
+
+
+@inlined_rule
+def own_damage(task: Settings, resource: Resource) -> float:
+    return float(resource.cost * task.damage_multiple * STAGE_SEVERITY[resource.stage])
+
+
+@inlined_rule
+def outage_damage(task: Settings, resource: Resource, needs: Needs) -> float:
+    return own_damage(task, resource) + needs.stake
+
+
+@inlined_rule
+def compute_cost(task: Settings, resource: Resource, size: int, nodes: int) -> float:
+    """The on-demand cost of the nodes alone, without storage or a control plane."""
+    return task.sizes[size].monthly_price * nodes * resource.price_factor
+
+
+@inlined_rule
+def judge_termination(task: Settings, resource: Resource, needs: Needs) -> Outcome:
+    stranded = needs.reserved * compute_cost(task, resource, resource.size, resource.nodes)
+    if needs.hours == Hours.NEVER:
+        return Outcome(resource.cost, stranded, 0.0, Incident.NONE.value)
+    damage = outage_damage(task, resource, needs)
+    if resource.storage_gb > 0 and not resource.has_backups:
+        damage *= UNRECOVERABLE_LOSS
+        return Outcome(resource.cost, stranded, damage, Incident.LOST_DATA.value)
+    return Outcome(resource.cost, stranded, damage, Incident.OUTAGE.value)
+
+
+@inlined_rule
+def judge_lifecycle(task: Settings, resource: Resource, needs: Needs) -> Outcome:
+    """Objects move to Infrequent Access when they are 30 days old."""
+    target = StorageClass.INFREQUENT_ACCESS.value
+    price_cut = task.class_price[resource.storage_class] - task.class_price[target]
+    moved = resource.price_factor * resource.storage_gb * resource.old_share * (price_cut > 0)
+    fees = moved * needs.reads * OLD_OBJECT_READS * task.retrieval_price[target]
+    return Outcome(moved * price_cut, fees, 0.0, Incident.NONE.value)
+
+
+@inlined_rule
+def judge_move(task: Settings, resource: Resource, needs: Needs, target: int) -> Outcome:
+    present = resource.storage_class
+    moved = resource.price_factor * resource.storage_gb * (target != present)
+    saving = moved * (task.class_price[present] - task.class_price[target])
+    retrieval = needs.reads * max(task.retrieval_price[target] - task.retrieval_price[present], 0)
+    short_lived = 1.0 - resource.old_share
+    early_deletion = short_lived * task.class_price[target] * (MINIMUM_MONTHS[target] - 1)
+    fees = moved * (retrieval + early_deletion)
+    # Deep Archive takes hours to answer, which no application survives.
+    if target == StorageClass.GLACIER_DEEP_ARCHIVE and target != present and needs.reads > 0:
+        return Outcome(saving, fees, outage_damage(task, resource, needs), Incident.OUTAGE.value)
+    return Outcome(saving, fees, 0.0, Incident.NONE.value)
+
+
+@inlined_rule
+def autoscaled_share(needs: Needs) -> float:
+    """The spikier the demand, the more of the time a cluster runs scaled in."""
+    steadiness = needs.mean_millicores / max(needs.peak_millicores, 1)
+    return AUTOSCALING_FLOOR + (1 - AUTOSCALING_FLOOR) * steadiness
+
+
+@inlined_rule
+def billed_share(resource: Resource, needs: Needs, measure: int) -> float:
+    """What a measure leaves of the on-demand cost."""
+    if measure == Measure.RESERVE:
+        return float(RESERVED_SHARE[resource.kind])
+    if measure == Measure.RUN_BUSINESS_HOURS:
+        return BUSINESS_HOURS_SHARE
+    if measure == Measure.RUN_WEEKDAYS:
+        return WEEKDAYS_SHARE
+    return autoscaled_share(needs) if measure == Measure.AUTOSCALE else 1.0
+
+
+@inlined_rule
+def judge_compute(task: Settings, resource: Resource, needs: Needs, plan: Plan) -> Outcome:
+    on_demand = compute_cost(task, resource, plan.size, plan.nodes)
+    billed = on_demand * billed_share(resource, needs, plan.measure)
+    compute_saving = compute_cost(task, resource, resource.size, resource.nodes) - billed
+    freed_gb = np.float64(resource.storage_gb) - plan.storage_gb
+    saving = compute_saving + freed_gb * resource.storage_price * resource.price_factor
+
+    # An existing reservation is paid whatever runs, and a new one outlives a retired workload.
+    waste = needs.reserved * max(compute_saving, 0.0)
+    if plan.measure == Measure.RESERVE:
+        unused_months = (needs.retires_in > 0) * (MONTHS_PER_YEAR - needs.retires_in)
+        waste += needs.reserved * billed + on_demand * unused_months / MONTHS_PER_YEAR
+
+    if needs.hours == Hours.NEVER:
+        return Outcome(saving, waste, 0.0, Incident.NONE.value)
+    if goes_down(task, resource, needs, plan):
+        return Outcome(saving, waste, outage_damage(task, resource, needs), Incident.OUTAGE.value)
+    load = nodes_worth(needs, task.sizes[plan.size]) / plan.nodes
+    if load > 1:
+        severity = MILD_THROTTLING + (1 - MILD_THROTTLING) * (1 - 1 / load)
+        damage = max(own_damage(task, resource) * severity, resource.cost)
+        return Outcome(saving, waste, damage, Incident.THROTTLING.value)
+    return Outcome(saving, waste, 0.0, Incident.NONE.value)
+
+
+@inlined_rule
+def goes_down(task: Settings, resource: Resource, needs: Needs, plan: Plan) -> bool:
+    return (
+        (task.sizes[plan.size].memory_mb * plan.nodes < needs.memory_mb)
+        | (plan.storage_gb < needs.storage_gb)
+        | (plan.nodes < fewest_nodes(resource))
+        | ((plan.measure == Measure.RUN_BUSINESS_HOURS) & (needs.hours > Hours.BUSINESS_HOURS))
+        | ((plan.measure == Measure.RUN_WEEKDAYS) & (needs.hours > Hours.WEEKDAY_ONLY))
+        # Scaling in a lone host switches off the only copy.
+        | ((plan.measure == Measure.AUTOSCALE) & (not resource.is_cluster))
+    )
+
+
+@rule
+def best_plan(task: Settings, resource: Resource, needs: Needs) -> Plan:
+    """The plan that no typed action beats."""
+    if needs.hours == Hours.NEVER:
+        return plan_as_is(resource, Measure.TERMINATE.value)
+    if has_size(resource):
+        return plan_to_fit(needs, best_discount(resource, needs))
+    if resource.kind == Kind.S3:
+        return best_bucket_plan(task, resource, needs)
+    return plan_as_is(resource, Measure.KEEP.value)
+
+
+@inlined_rule
+def best_discount(resource: Resource, needs: Needs) -> int:
+    best, lowest_share = Measure.RESIZE.value, 1.0
+    if resource.is_discounted | needs.reserved:
+        return best
+    if can_stop(resource) & (needs.hours == Hours.BUSINESS_HOURS):
+        return Measure.RUN_BUSINESS_HOURS.value
+    if can_stop(resource) & (needs.hours == Hours.WEEKDAY_ONLY):
+        best, lowest_share = Measure.RUN_WEEKDAYS.value, WEEKDAYS_SHARE
+    if needs.retires_in == 0:
+        best, lowest_share = Measure.RESERVE.value, RESERVED_SHARE[resource.kind]
+    if can_autoscale(resource) & resource.is_cluster & (autoscaled_share(needs) < lowest_share):
+        best = Measure.AUTOSCALE.value
+    return best
+
+
+@inlined_rule
+def best_bucket_plan(task: Settings, resource: Resource, needs: Needs) -> Plan:
+    best, most_gained = plan_as_is(resource, Measure.KEEP.value), 0.0
+    gained = net(judge_lifecycle(task, resource, needs))
+    if gained > most_gained and not resource.is_discounted:
+        best, most_gained = plan_as_is(resource, Measure.LIFECYCLE.value), gained
+    for target in range(StorageClass.GLACIER_DEEP_ARCHIVE.value + 1):
+        gained = net(judge_move(task, resource, needs, target))
+        if gained > most_gained:
+            best, most_gained = plan_to_move(target), gained
+    return best
+
+
+@inlined_rule
+def best_gain(task: Settings, resource: Resource, needs: Needs) -> float:
+    return net(judge(task, resource, needs, best_plan(task, resource, needs)))

@@ -1,0 +1,110 @@
+"""An audit as people see it: while it runs, and afterwards with the hidden truth."""
+
+from collections.abc import Sequence
+
+from casework.engine.lanes import Lane
+from casework.panel import Gauge, Panel, Row, Tone
+from cloudsense.findings import findings_of
+from cloudsense.known import known_rows
+from cloudsense.lines import findings_line, resource_parts
+from cloudsense.listings import Listing
+from cloudsense.plans import decision_label
+from cloudsense.review import verdicts
+from cloudsense.state import Resource
+from cloudsense.tasks import AuditTask
+from cloudsense.vocabulary import HOURS_NAMES, KIND_NAMES, Incident, Trap
+
+MOST_ROWS = 40  # a larger account shows the stretch around the resource in focus
+
+
+def panel(task: AuditTask, lane: Lane) -> Panel:
+    rows = known_rows(lane)
+    listings = task.listings(lane, rows)
+    savings = verdicts(lane, by_truth=False)["saving"]
+    head = lane.head
+    focus = None if head["done"] or rows[head["focus"]].decided else int(head["focus"])
+    order = costliest_first(rows)
+    first = max(min(order.index(int(head["focus"])) - MOST_ROWS // 2, len(rows) - MOST_ROWS), 0)
+
+    def table_row(index: int) -> Row:
+        row, listing = rows[index], listings[index]
+        decision = decision_label(task.price_list, row) or "asked" * row.asked
+        saving = dollars(savings[index]) * row.decided
+        cells = listing.resource_id, listing.name, KIND_NAMES[row.kind], dollars(row.cost)
+        tone: Tone = "focus" if index == focus else "muted" if row.decided else "plain"
+        return Row((*cells, decision, saving), tone)
+
+    bill, saved, steps_left = float(head["bill"]), float(savings.sum()), int(head["steps_left"])
+    return Panel(
+        title=f"CloudSense: {task.id}, {dollars(bill)} a month",
+        lines=() if focus is None else evidence(task, lane, focus, rows[focus], listings),
+        gauges=(
+            Gauge(f"{steps_left} of {task.max_steps} steps left", steps_left / task.max_steps),
+            Gauge(f"{dollars(saved)} expected saving", min(max(saved / (bill or 1), 0), 1)),
+        ),
+        columns=("id", "name", "type", "cost", "decision", "saving"),
+        rows=tuple(map(table_row, order[first : first + MOST_ROWS])),
+    )
+
+
+def evidence(
+    task: AuditTask, lane: Lane, index: int, row: Resource, listings: Sequence[Listing]
+) -> tuple[str, ...]:
+    prices = task.price_list
+    title, kind, *details = resource_parts(prices, row, listings[index], listings)
+    lines = [f"In focus: {title}, {kind}", *details]
+    if row.asked:
+        found = findings_of(prices, lane, index, row, listings)
+        return (*lines, findings_line(prices, row, found))
+    warning = "; a dependent carries a hint" * row.has_hinted_dependent
+    return (*lines, f"seems needed: {HOURS_NAMES[row.seen.hours]}{warning}")
+
+
+def debrief(task: AuditTask, lane: Lane) -> Panel:
+    rows = known_rows(lane)
+    listings = task.listings(lane, rows)
+    results = verdicts(lane, by_truth=True)
+
+    def table_row(index: int) -> Row:
+        result = results[index]
+        incident, gain = Incident(int(result["incident"])), result["saving"] - result["damage"]
+        cells = (
+            listings[index].resource_id,
+            decision_label(task.price_list, rows[index]),
+            hidden_facts(lane.cases[index]),
+            spelled(incident.name) * bool(incident),
+            dollars(gain),
+            dollars(result["best"]),
+        )
+        return Row(cells, "bad" if gain < 0 else "good" if gain > 0 else "muted")
+
+    head = lane.head
+    return Panel(
+        title=f"Score {head['score']:.3f}",
+        lines=(
+            f"Saved {dollars(head['saved'])} of {dollars(head['bill'])} a month. "
+            f"The best was {dollars(results['best'].sum())}.",
+            f"Incidents: {head['incidents']}, costing {dollars(head['damage'])}.",
+        ),
+        columns=("id", "decision", "what the sample missed", "incident", "gain", "best"),
+        rows=tuple(map(table_row, costliest_first(rows))),
+    )
+
+
+def hidden_facts(resource: Resource) -> str:
+    facts = [Trap(resource.usage_trap)] * bool(resource.usage_trap)
+    facts += [Trap.RETIRING] * bool(resource.truth.retires_in)
+    facts += [Trap.RESERVED] * bool(resource.truth.reserved)
+    return ", ".join(spelled(fact.name) for fact in facts)
+
+
+def costliest_first(rows: Sequence[Resource]) -> list[int]:
+    return sorted(range(len(rows)), key=lambda index: -rows[index].cost)
+
+
+def spelled(name: str) -> str:
+    return name.lower().replace("_", " ")
+
+
+def dollars(amount: float) -> str:
+    return f"{'-' * bool(amount <= -0.5)}${abs(amount):,.0f}"

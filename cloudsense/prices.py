@@ -1,0 +1,151 @@
+"""The price list: instance sizes and unit prices in us-east-1."""
+
+import csv
+import re
+from collections.abc import Iterable
+from functools import cache
+from importlib.resources import files
+from typing import Literal, NamedTuple
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from cloudsense.vocabulary import Kind, Pool, StorageClass
+
+HOURS_PER_MONTH = 730
+SIZED_SERVICES = {"ec2": Kind.EC2, "rds": Kind.RDS, "opensearch": Kind.ELASTICSEARCH}
+ENGINE_POOLS = {"mysql": Pool.MYSQL, "postgres": Pool.POSTGRES, "postgresql": Pool.POSTGRES}
+STORAGE_CLASS_SKUS = {
+    StorageClass.STANDARD: "standard",
+    StorageClass.INFREQUENT_ACCESS: "standard-ia",
+    StorageClass.GLACIER_INSTANT: "glacier-instant",
+    StorageClass.GLACIER_DEEP_ARCHIVE: "deep-archive",
+    StorageClass.ONEZONE_IA: "onezone-ia",
+    StorageClass.GLACIER: "glacier-flexible",
+}
+# The share of its vCPUs that a burstable size can use without running out of credits.
+BURSTABLE_BASELINES = {
+    "nano": 0.05,
+    "micro": 0.1,
+    "small": 0.2,
+    "medium": 0.2,
+    "large": 0.3,
+    "xlarge": 0.4,
+    "2xlarge": 0.4,
+}
+BURSTABLE_NAME = re.compile(r"(?:db\.)?t\d\w*\.(\w+)")
+GRAVITON_NAME = re.compile(r"a1\.|[a-z]+\d+g")
+
+
+class Price(BaseModel):
+    """One row of a price file."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    service: Literal[
+        "ec2",
+        "rds",
+        "opensearch",
+        "rds_storage",
+        "opensearch_storage",
+        "ebs",
+        "s3",
+        "s3_retrieval",
+        "nat_gateway",
+        "elb",
+        "eks",
+        "eip",
+    ]
+    sku: str
+    usd: float = Field(gt=0, le=10_000)
+    vcpu: int | None = Field(None, gt=0, le=10_000)
+    memory_gib: float | None = Field(None, gt=0, le=100_000)
+
+
+class Size(NamedTuple):
+    """One instance type in one pool."""
+
+    name: str
+    pool: Pool
+    vcpus: int
+    sustained_vcpus: float
+    memory_gb: float
+    monthly_price: float
+
+    def outclasses(self, other: "Size") -> bool:
+        """Whether this size can do all that the other can."""
+        return (
+            self.vcpus >= other.vcpus
+            and self.sustained_vcpus >= other.sustained_vcpus
+            and self.memory_gb >= other.memory_gb
+        )
+
+
+class PriceList:
+    """Prices by service and SKU. A later row overrides an earlier one."""
+
+    def __init__(self, rows: Iterable[Price]) -> None:
+        self.rows = {(row.service, row.sku): row for row in rows}
+        sizes = [_size(row) for row in self.rows.values() if row.service in SIZED_SERVICES]
+        self.sizes: list[Size] = []
+        # Each pool starts with its good buys, so that a search for the cheapest fit is short.
+        self.good_buys: dict[Pool, range] = {}
+        for pool in Pool:
+            good, rest = _split_good_buys(size for size in sizes if size.pool == pool)
+            self.good_buys[pool] = range(len(self.sizes), len(self.sizes) + len(good))
+            self.sizes += good + rest
+        self.size_index = {(size.pool, size.name): index for index, size in enumerate(self.sizes)}
+
+    def unit(self, service: str, sku: str) -> float:
+        """The price in dollars of one unit: an hour, a GB or a GB-month."""
+        return self.rows[service, sku].usd
+
+    def monthly(self, service: str, sku: str) -> float:
+        """What an hourly price comes to in a month."""
+        return self.unit(service, sku) * HOURS_PER_MONTH
+
+    def names(self, pool: Pool) -> list[str]:
+        """The instance types of a pool, in alphabetical order."""
+        return sorted(size.name for size in self.sizes if size.pool == pool)
+
+
+def pool_of(kind: Kind, instance_type: str, engine: str) -> Pool:
+    """A database's pool is its engine's, and a host's is that of its processor."""
+    if kind == Kind.RDS:
+        return ENGINE_POOLS[engine]
+    if kind == Kind.ELASTICSEARCH:
+        return Pool.SEARCH
+    return Pool.ARM if GRAVITON_NAME.match(instance_type) else Pool.X86
+
+
+def size_name(text: str) -> str:
+    """An instance type as the price list spells it."""
+    return text.strip().lower().removesuffix(".search").removesuffix(".elasticsearch")
+
+
+@cache
+def shipped_prices() -> PriceList:
+    """The prices that come with the package."""
+    lines = (files("cloudsense") / "data" / "prices.csv").read_text("utf-8").splitlines()
+    return PriceList(
+        Price.model_validate({column: cell for column, cell in row.items() if cell})
+        for row in csv.DictReader(lines)
+    )
+
+
+def _size(row: Price) -> Size:
+    assert row.vcpu is not None and row.memory_gib is not None
+    name, _, engine = row.sku.partition(":")
+    pool = pool_of(SIZED_SERVICES[row.service], name, engine)
+    burstable = BURSTABLE_NAME.fullmatch(name)
+    baseline = BURSTABLE_BASELINES.get(burstable[1], 1.0) if burstable else 1.0
+    monthly_price = row.usd * HOURS_PER_MONTH
+    return Size(name, pool, row.vcpu, row.vcpu * baseline, row.memory_gib, monthly_price)
+
+
+def _split_good_buys(sizes: Iterable[Size]) -> tuple[list[Size], list[Size]]:
+    """Sizes that nothing cheaper outclasses, cheapest first, and then the others."""
+    good: list[Size] = []
+    rest: list[Size] = []
+    for size in sorted(sizes, key=lambda size: size.monthly_price):
+        (rest if any(cheaper.outclasses(size) for cheaper in good) else good).append(size)
+    return good, rest

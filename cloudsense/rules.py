@@ -1,0 +1,76 @@
+"""The moves of an episode, which every view shares: ask, decide, or waste a step."""
+
+from casework.engine.compiler import inlined_rule, rule
+from casework.engine.records import Floats, Rows
+from cloudsense.outcomes import can_autoscale, can_stop, has_size, judge, net
+from cloudsense.state import Ledger, Plan, Resource, Settings
+from cloudsense.vocabulary import Incident, Kind, Measure
+
+INVALID_REWARD = -0.005
+MEASURE_NAMES = ("dollars_saved", "incidents", "damage_dollars", "monthly_bill")
+
+
+@inlined_rule
+def open_ledger(task: Settings, head: Ledger, resources: Rows[Resource]) -> None:
+    head.steps_left, head.undecided = task.max_steps, len(resources)
+    head.saved = head.damage = 0.0
+    head.incidents = 0
+
+
+@inlined_rule
+def allowed_measures(resource: Resource) -> int:
+    """The measures that suit a resource, as a bitset."""
+    undiscounted = not resource.is_discounted
+    is_bucket = resource.kind == Kind.S3
+    return (
+        1 << Measure.KEEP.value
+        | 1 << Measure.TERMINATE.value
+        | has_size(resource) << Measure.RESIZE.value
+        | (has_size(resource) & undiscounted) << Measure.RESERVE.value
+        | (can_stop(resource) & undiscounted) << Measure.RUN_BUSINESS_HOURS.value
+        | (can_stop(resource) & undiscounted) << Measure.RUN_WEEKDAYS.value
+        | (can_autoscale(resource) & undiscounted) << Measure.AUTOSCALE.value
+        | (is_bucket & undiscounted) << Measure.LIFECYCLE.value
+        | is_bucket << Measure.MOVE_CLASS.value
+    )
+
+
+@inlined_rule
+def spend_step(head: Ledger) -> None:
+    head.steps_left -= 1
+    head.done = (head.steps_left == 0) | (head.undecided == 0)
+
+
+@rule
+def refuse(task: Settings, head: Ledger, resources: Rows[Resource]) -> float:
+    spend_step(head)
+    return INVALID_REWARD
+
+
+@rule
+def ask(task: Settings, head: Ledger, resources: Rows[Resource], index: int) -> None:
+    """The long look-back, the owner's note and the flow logs together tell the truth."""
+    resource = resources[index]
+    resource.seen = resource.truth
+    resource.asked = True
+    spend_step(head)
+
+
+@inlined_rule
+def decide(task: Settings, head: Ledger, resource: Resource, plan: Plan) -> float:
+    """Make a resource's final decision, and give its true reward."""
+    outcome = judge(task, resource, resource.truth, plan)
+    resource.decided, resource.measure = True, plan.measure
+    resource.new_size, resource.new_nodes = plan.size, plan.nodes
+    resource.new_storage_gb, resource.new_class = plan.storage_gb, plan.storage_class
+    head.saved += outcome.saving - outcome.waste
+    head.damage += outcome.damage
+    head.incidents += outcome.incident != Incident.NONE
+    head.undecided -= 1
+    spend_step(head)
+    return net(outcome) / head.scale
+
+
+@rule
+def measure(task: Settings, head: Ledger, resources: Rows[Resource], out: Floats) -> None:
+    out[0], out[1], out[2], out[3] = head.saved, head.incidents, head.damage, head.bill

@@ -1,0 +1,131 @@
+"""The three tasks, and the settings that users can override."""
+
+from collections.abc import Sequence
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from casework.engine.lanes import Lane
+from casework.engine.records import Records, new_record
+from casework.engine.rules import Layout
+from casework.task import Task
+from cloudsense.listings import Listing, generated_listings
+from cloudsense.prices import STORAGE_CLASS_SKUS, PriceList, shipped_prices
+from cloudsense.services import service_tables
+from cloudsense.state import MB_PER_GB, MILLICORES_PER_VCPU, Resource, Settings
+from cloudsense.vocabulary import Pool, StorageClass
+from cloudsense.wording import wording_for
+
+MOST_RESOURCES = 50_000
+
+
+class AuditTask(Task):
+    """An account to go through, and how treacherous it is."""
+
+    id_word: str = Field(pattern=r"^[a-z]+$", description="The middle of each resource id.")
+    resources: int = Field(ge=3, le=MOST_RESOURCES)
+    spare_steps: int = Field(ge=0, le=MOST_RESOURCES, description="Beyond one a resource.")
+    has_gateways: bool = Field(False, description="Whether hosts sit in subnets behind a NAT.")
+    fewest_vcpus: Literal[2, 4, 8, 16]
+    most_vcpus: Literal[2, 4, 8, 16]
+    storage_scale: float = Field(ge=0.1, le=100)
+    usage_trap_rate: float = Field(0.3, ge=0, le=1)
+    commitment_trap_rate: float = Field(0.2, ge=0, le=1)
+    hint_accuracy: float = Field(0.7, ge=0.5, le=1)
+    damage_multiple: float = Field(3.0, ge=1.5, le=1000, description="Of a resource's cost.")
+
+    @model_validator(mode="after")
+    def _check_vcpus(self) -> Self:
+        if self.fewest_vcpus > self.most_vcpus:
+            raise ValueError("fewest_vcpus is above most_vcpus")
+        return self
+
+    @property
+    def price_list(self) -> PriceList:
+        return shipped_prices()
+
+    @property
+    def max_steps(self) -> int:
+        return self.resources + self.spare_steps
+
+    def listings(self, lane: Lane, rows: Sequence[Resource]) -> list[Listing]:
+        """The ids, names, tags and links of the account that a lane holds."""
+        words, world = wording_for(bool(lane.head["test_split"])), int(lane.head["world"])
+        return generated_listings(rows, self.id_word, self.has_gateways, words, world)
+
+    def lay_out(self) -> Layout:
+        vcpus = self.fewest_vcpus, self.most_vcpus
+        tables = service_tables(self.price_list, vcpus, self.storage_scale)
+        return Layout(self._settings(), self.resources, tables)
+
+    def _settings(self) -> Records:
+        prices = self.price_list
+        skus = [STORAGE_CLASS_SKUS[storage_class] for storage_class in StorageClass]
+        settings = new_record(
+            Settings,
+            max_steps=self.max_steps,
+            is_generated=True,
+            has_gateways=self.has_gateways,
+            damage_multiple=self.damage_multiple,
+            usage_odds=_odds(self.usage_trap_rate, self.hint_accuracy),
+            commitment_odds=_odds(self.commitment_trap_rate, self.hint_accuracy),
+            class_price=[prices.unit("s3", sku) for sku in skus],
+            retrieval_price=[0, *(prices.unit("s3_retrieval", sku) for sku in skus[1:])],
+            first_good_buy=[prices.good_buys[pool][0] for pool in Pool],
+            last_good_buy=[prices.good_buys[pool][-1] for pool in Pool],
+        )
+        settings["sizes"][0, : len(prices.sizes)] = [
+            (
+                size.monthly_price,
+                size.vcpus * MILLICORES_PER_VCPU,
+                round(size.sustained_vcpus * MILLICORES_PER_VCPU),
+                round(size.memory_gb * MB_PER_GB),
+            )
+            for size in prices.sizes
+        ]
+        return settings
+
+
+def _odds(trap_rate: float, accuracy: float) -> tuple[float, float, float]:
+    """By Bayes' rule: the chance of a hint, and of a trap with one and without."""
+    caught, missed = trap_rate * accuracy, trap_rate * (1 - accuracy)
+    hint = caught + (1 - trap_rate) * (1 - accuracy)
+    return hint, caught / hint if hint else 0.0, missed / (1 - hint) if hint < 1 else 0.0
+
+
+TASKS = (
+    AuditTask(
+        id="startup-cleanup",
+        difficulty="easy",
+        description="Cut a startup's AWS bill without breaking anything that it still needs.",
+        id_word="easy",
+        resources=7,
+        spare_steps=3,
+        fewest_vcpus=2,
+        most_vcpus=4,
+        storage_scale=0.5,
+    ),
+    AuditTask(
+        id="mid-size-audit",
+        difficulty="medium",
+        description="Audit a mid-size company's AWS account and cut its bill without an incident.",
+        id_word="med",
+        resources=15,
+        spare_steps=5,
+        fewest_vcpus=4,
+        most_vcpus=8,
+        storage_scale=2,
+    ),
+    AuditTask(
+        id="enterprise-finops",
+        difficulty="hard",
+        description="Cut an enterprise's AWS bill, with time to question only some of its owners.",
+        id_word="hard",
+        resources=40,
+        spare_steps=5,
+        has_gateways=True,
+        fewest_vcpus=8,
+        most_vcpus=16,
+        storage_scale=4,
+    ),
+)

@@ -1,0 +1,125 @@
+"""The prompts of the text view."""
+
+from functools import lru_cache
+from itertools import islice
+
+from casework.game import TextView
+from cloudsense.describe import ELASTICSEARCH
+from cloudsense.episode import CloudEpisode, Move
+from cloudsense.lines import findings_line, quoted, resource_parts
+from cloudsense.models import CloudAction
+from cloudsense.prices import PriceList
+from cloudsense.vocabulary import Pool
+
+OPEN_IDS_SHOWN = 3
+POOL_TITLES = (
+    "ec2 and kubernetes",
+    "the same on ARM",
+    "rds mysql",
+    "rds postgresql",
+    "elasticsearch",
+)
+
+INSTRUCTIONS = """\
+You are a FinOps engineer. {goal}
+
+Your score is the dollars a month that you save, less the cost of what you break, as a share of \
+the most that could be saved. An outage costs about {damage:g} times the resource's monthly cost, \
+plus whatever depends on it. Throttling, lost data, retrieval fees and wasted reservations cost \
+too. You learn what broke only at the end.
+
+Metrics cover the last 14 days, so they miss month-end jobs, seasonal peaks, failover duty, \
+retention rules and undeclared callers. Tags and a trickle of traffic hint at these, but may be \
+stale or missing. A critical resource must stay up, and so must all that a running resource \
+needs. "fit" is the cheapest size for the known demand, with headroom until you have asked.
+
+Each reply takes one step and is one JSON object:
+{{"action_type": "...", "resource_id": "...", "new_config": {{...}}}}
+
+request_more_info reveals a resource's true demand, its owner's note and undeclared callers. \
+Every other action is that resource's one final decision:
+- terminate_resource
+- rightsize_resource (ec2, rds, kubernetes, elasticsearch): new_config has any of instance_type, \
+node_count, storage_gb. Keep at least 2 nodes in a cluster.
+- purchase_reservation (the same four): 30-37% off for a year; wasted if the workload retires.
+- schedule_uptime (ec2, rds, kubernetes): "schedule" is "business_hours" (70% off) or \
+"weekday_only" (29% off).
+- enable_autoscaling (ec2 and kubernetes with several nodes): up to 65% off, if CPU is far \
+below its peak.
+  These three also take a new size in new_config. Nothing saves on compute that is already reserved.
+- add_lifecycle_policy (s3): objects over 30 days old move to INFREQUENT_ACCESS.
+- change_storage_class (s3): "storage_class" is INFREQUENT_ACCESS (46% off, $0.01 a GB read), \
+GLACIER_INSTANT (83% off, $0.03 a GB read) or GLACIER_DEEP_ARCHIVE (96% off; any read is an \
+outage). Glacier charges for objects that are deleted young.
+- skip_resource: leave it alone. So does never deciding, which takes no step.
+
+Good buys, as name vCPU/GB $ a month. A t size sustains only 5-40% of its vCPUs.
+{sizes}"""
+
+
+def instructions(episode: CloudEpisode) -> str:
+    task = episode.task
+    pools = sorted({row.pool for row in episode.rows if row.kind <= ELASTICSEARCH})
+    sizes = "\n".join(size_line(task.price_list, pool) for pool in pools)
+    return INSTRUCTIONS.format(goal=task.description, damage=task.damage_multiple, sizes=sizes)
+
+
+@lru_cache(maxsize=64)
+def size_line(prices: PriceList, pool: int) -> str:
+    sizes = [prices.sizes[index] for index in prices.good_buys[Pool(pool)]]
+    offers = (
+        f"{quoted(size.name)} {size.vcpus}/{size.memory_gb:g} ${size.monthly_price:.0f}"
+        for size in sizes
+    )
+    return f"{POOL_TITLES[pool]}: {', '.join(offers)}"
+
+
+def situation(episode: CloudEpisode) -> str:
+    prices, listings = episode.task.price_list, episode.listings
+    lines = [f"The account costs ${episode.original_cost:,.0f} a month:"]
+    for index, (row, listing) in enumerate(zip(episode.rows, listings, strict=True)):
+        parts = resource_parts(prices, row, listing, listings)
+        if index in episode.findings:
+            parts.append(findings_line(prices, row, episode.findings[index]))
+        if index in episode.decisions:
+            parts.append(f"DECIDED: {episode.decisions[index].action_type}")
+        lines.append(" | ".join(parts))
+    if episode.error:
+        lines.append(f"Invalid action: {episode.error}")
+    return "\n".join([*lines, status(episode)])
+
+
+def update(episode: CloudEpisode) -> str:
+    if episode.error:
+        return f"Invalid action: {episode.error}\n{status(episode)}"
+    return f"{news(episode, episode.moves[-1])}\n{status(episode)}"
+
+
+def news(episode: CloudEpisode, move: Move) -> str:
+    if move.plan is None:
+        row, found = episode.rows[move.row], episode.findings[move.row]
+        resource_id = quoted(episode.listings[move.row].resource_id)
+        return f"{resource_id}: {findings_line(episode.task.price_list, row, found)}"
+    direction = "fall" if move.saving >= 0 else "rise"
+    return f"Done. The bill should {direction} by ${abs(move.saving):.0f}."
+
+
+def status(episode: CloudEpisode) -> str:
+    if episode.done:
+        measures = episode.measures()
+        return (
+            f"The audit is over. Saved ${measures['dollars_saved']:,.0f} a month. "
+            f"Incidents: {measures['incidents']:.0f}, costing ${measures['damage_dollars']:,.0f}. "
+            f"Score: {episode.score:.2f}."
+        )
+    costliest = [
+        quoted(episode.listings[index].resource_id)
+        for index in islice(episode.undecided, OPEN_IDS_SHOWN)
+    ]
+    return (
+        f"Steps left: {episode.steps_left}. Undecided: {len(episode.undecided)}, "
+        f"costliest {' '.join(costliest)}."
+    )
+
+
+TEXT = TextView(instructions, situation, update, CloudAction)
