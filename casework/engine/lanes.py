@@ -119,7 +119,9 @@ class Lane(Lanes):
 
         The result cannot be copied or pickled, so keep it in a `cached_property` of a subclass.
         """
-        return self._bind(caller_for(rule), *examples)
+        # The compiled caller takes its variable arguments as one tuple.
+        bound = self._bind(caller_for(rule), examples)
+        return lambda *arguments: bound(arguments)
 
     @cached_property
     def step(self) -> Callable[[int, Floats, Mask], tuple[float, bool, float, bool]]:
