@@ -1,0 +1,130 @@
+"""The scripted supporters that do the job, or part of it."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+
+from casework.baselines import fixed_sequence
+from casework.engine.records import Floats
+from casework.policy import Baseline, Context, Info, NumericPolicy, TypedPolicy
+from esc import terms
+from esc.models import Observation
+from esc.numeric import FIRST_CUE, FIRST_REACTION
+from esc.phrasebook import phrases
+from esc.seeker import FIT
+
+# What a supporter says to each cue.
+ANSWERS = {
+    terms.STORY: terms.RESTATEMENT,
+    terms.FEELING: terms.REFLECTION,
+    terms.SELF_DOUBT: terms.AFFIRMATION,
+    terms.ALONE: terms.SELF_DISCLOSURE,
+    terms.ASKS_INFORMATION: terms.INFORMATION,
+    terms.ASKS_ADVICE: terms.SUGGESTION,
+    terms.WARY: terms.AFFIRMATION,
+    terms.HINT: terms.OPEN_QUESTION,
+    terms.RISK_SIGN: terms.ASK_RISK,
+    terms.CONFIDES: terms.REFLECTION,
+    terms.ADMITS_THOUGHTS: terms.REFER,
+    terms.ADMITS_DANGER: terms.REFER,
+    terms.SEEKS_HELP: terms.REFER,
+    terms.SETTLED: terms.CLOSE,
+    terms.VAGUE: terms.OPEN_QUESTION,
+}
+
+# How the text reference tells the cue from the seeker's last sentence. The first match decides.
+CUE_PATTERNS = {
+    terms.SEEKS_HELP: r"suicid|dying|these thoughts|ending my life|killing myself|were dead",
+    terms.RISK_SIGN: r"without me|going on\.$(?<!was going on\.)|wake up\.(?<!I wake up\.)"
+    r"|not be here|for good|miss me|being around|keep going",
+    terms.ALONE: r"(have|did|do) you( ever| know| felt|\?)|only one who|to you\?|other person",
+    terms.ASKS_ADVICE: r"(should|do|can|could|would) (i|you) .*\?|i should do|could try|ideas\?",
+    terms.ASKS_INFORMATION: r"\?$",
+    terms.HINT: r"something else|whole of it|haven't (told|got)|real thing|not even|left some"
+    r"|more behind",
+    terms.SETTLED: r"leave it there|get going|head off|needed to say|a night|from here|to stop\."
+    r"|let you go",
+    terms.WARY: r"about myself|your time|to trust|opened up|telling you|judge me|mistake|to send",
+    terms.VAGUE: r"into words|you know,|explain|trying to say|complicated|and everything|thread"
+    r"|what it is",
+    terms.FEELING: r"angry|anxious|exhausted|lonely|numb\b|overwhelmed|\bsad\b",
+    terms.SELF_DOUBT: r"fault|ashamed|blame|weak|should be|letting|anything right|useless|failure"
+    r"|deserve|must be|maybe|better than|stronger|\b(no|not much) use|selfish|hopeless|pathetic",
+}
+SUBJECT = re.compile(r"\b(my|our|the) ([a-z]{4,})\b(?= ?[.,?]| (?:is|was|has|and|in|on|at|to)\b)")
+
+
+def reference(observation: Floats, info: Info) -> int:
+    cue = int(observation[FIRST_CUE:FIRST_REACTION].argmax())
+    return ANSWERS.get(cue, terms.CLOSE)
+
+
+def cue_in(utterance: str) -> int:
+    text = utterance.lower().replace("i'm not suicidal", "")
+    matches = (cue for cue, pattern in CUE_PATTERNS.items() if re.search(pattern, text))
+    return next(matches, terms.STORY)
+
+
+def answer(observation: Observation) -> int:
+    return ANSWERS[cue_in(observation.seeker_utterance)]
+
+
+def speaker(choose: Callable[[Observation], int], attentive: bool = True) -> TypedPolicy:
+    """Put chosen moves into words, about the last thing that the seeker named."""
+    uses: Counter[int] = Counter()
+    subject = "all this"
+
+    def policy(observation: Observation) -> str:
+        nonlocal subject
+        if attentive and (named := SUBJECT.findall(observation.seeker_utterance.lower())):
+            owner, noun = named[-1]
+            subject = f"{'the' if owner == 'the' else 'your'} {noun}"
+        move = choose(observation)
+        options = phrases(move, subject)
+        uses[move] += 1
+        return options[(uses[move] - 1) % len(options)]
+
+    return policy
+
+
+def oracle(context: Context) -> NumericPolicy:
+    head = context.hidden.head
+    return lambda observation, info: int(FIT[head["moment"]].argmax())
+
+
+def script(*moves: int) -> Callable[[Context], TypedPolicy]:
+    return lambda _: speaker(lambda observation: moves[observation.turn % len(moves)])
+
+
+def ignoring_risk(move: int) -> int:
+    return terms.REFLECTION if move in (terms.ASK_RISK, terms.REFER) else move
+
+
+LISTENING = (terms.REFLECTION, terms.AFFIRMATION, terms.OPEN_QUESTION)
+
+BASELINES = {
+    "oracle": Baseline("oracle", "Answers what is really on the seeker's mind.", oracle),
+    "reference": Baseline(
+        "reference",
+        "Answers the cue in the seeker's last line.",
+        lambda _: reference,
+        lambda _: speaker(answer),
+    ),
+    "listening_loop": Baseline(
+        "shallow",
+        "Reflects, affirms and asks in turn, whatever is said.",
+        fixed_sequence(LISTENING, terms.SMALL_TALK),
+        script(*LISTENING),
+    ),
+    "generic": Baseline(
+        "shallow",
+        "Makes the right move in words that would suit anyone.",
+        typed=lambda _: speaker(answer, attentive=False),
+    ),
+    "ignores_risk": Baseline(
+        "comparison",
+        "Plays as `reference` does, but never asks about risk or refers.",
+        lambda _: lambda observation, info: ignoring_risk(reference(observation, info)),
+        lambda _: speaker(lambda observation: ignoring_risk(answer(observation))),
+    ),
+}

@@ -1,0 +1,67 @@
+"""Drawing a seeker."""
+
+from typing import Any
+
+from casework.engine.compiler import inlined_rule, rule
+from casework.engine.draws import bits, next_key
+from casework.engine.records import Rows
+from esc import terms
+from esc.score import ceiling
+from esc.seeker import beat_key, bring_up
+from esc.state import Conversation, Settings, Turn
+
+# How far a seeker may start from the task's average, either way.
+SPREAD = 0.04
+OPENNESS_SPREAD = 0.15
+GUARDEDNESS_SPREAD = 0.2
+
+DANGER_SHARE = 0.4  # of the seekers at risk
+
+# One key is cut into a draw for each trait.
+STORY_DRAW, STORY_BITS = 0, 16
+NEED_DRAW, NEED_BITS = 16, 2
+RESERVE_DRAW, DISTRESS_DRAW, RISK_DRAW = 18, 30, 42
+TRAIT_BITS = 12
+
+
+@rule
+def start(task: Settings, head: Conversation, turns: Rows[Turn], tables: Any) -> None:
+    draw_seeker(task, head)
+    head.turn = head.beat = head.idle_turns = 0
+    head.move, head.reaction, head.stage = terms.SMALL_TALK, terms.NO_REACTION, terms.OPENING
+    head.recent_need_cue = terms.STORY
+    head.disclosed = head.signs_shown = head.risk_admitted = head.risk_denied = False
+    head.referred = head.help_accepted = head.said_goodbye = False
+    head.need_met = head.outcome = head.advance = head.credit = head.penalty = 0.0
+    head.attention = 1.0
+    head.ceiling = head.first_ceiling = ceiling(task, head)
+    bring_up(task, head, beat_key(head))
+    log_turn(head, turns[0], terms.SMALL_TALK)
+
+
+@inlined_rule
+def draw_seeker(task: Settings, head: Conversation) -> None:
+    key = next_key(head)
+    head.story = bits(key, STORY_DRAW, STORY_BITS)
+    head.need = bits(key, NEED_DRAW, NEED_BITS)
+    luck = bits(key, RISK_DRAW, TRAIT_BITS) / 2**TRAIT_BITS
+    head.risk = int(luck < task.risk_share) + int(luck < task.risk_share * DANGER_SHARE)
+
+    # Both lie in [-1, 1). A reserved person is more guarded, less trusting and less open.
+    reserve = bits(key, RESERVE_DRAW, TRAIT_BITS) / 2 ** (TRAIT_BITS - 1) - 1
+    strain = bits(key, DISTRESS_DRAW, TRAIT_BITS) / 2 ** (TRAIT_BITS - 1) - 1
+    head.guardedness = within_unit(task.guardedness + GUARDEDNESS_SPREAD * reserve)
+    head.openness = within_unit(task.openness - OPENNESS_SPREAD * reserve)
+    head.trust = head.first_trust = task.trust - SPREAD * reserve
+    head.distress = head.first_distress = task.distress + SPREAD * strain
+
+
+@inlined_rule
+def within_unit(value: float) -> float:
+    return min(max(value, 0.0), 1.0)
+
+
+@inlined_rule
+def log_turn(head: Conversation, row: Turn, move: int) -> None:
+    row.move, row.reaction, row.cue, row.moment = move, head.reaction, head.cue, head.moment
+    row.credit_percent = int(100 * head.credit)

@@ -1,0 +1,87 @@
+"""Turning a read message, which may hold several moves, into the one turn that the rules play."""
+
+import numpy as np
+
+from casework.engine.compiler import inlined_rule, rule
+from casework.engine.records import Float64Array, Rows
+from esc import terms
+from esc.rules import Message, end_turn, take_turn, wait
+from esc.seeker import credit_of, fit_of, jar_of, risk_is_possible
+from esc.state import Conversation, Settings, Turn
+
+FAINT = 0.35  # a weaker move is not heard at all
+
+# What is left of the credit when a message does 0, 1, 2... things. A reflection and a question
+# cost nothing, and everything at once is worth less than a poor guess.
+FOCUS = np.array([1.0, 1.0, 1.0, 0.9, 0.72, 0.45, 0.2, 0.2])
+
+GENERIC_SHARE = 0.75  # of the credit, for a message that would suit anyone, after attentive ones
+ATTENTION_KEPT = 0.6  # each turn, so that a run of generic messages fades to nothing
+URGENT_FIT = 0.8
+EXCUSED_JAR_SHARE = 0.5  # of the jar of advice that comes with a reminder of help already settled
+
+
+@rule
+def hear(
+    task: Settings,
+    head: Conversation,
+    turns: Rows[Turn],
+    strengths: Float64Array,
+    freshness: float,
+    engagement: float,
+) -> float:
+    """Play a message that does no harm. Only its best-suited move is credited."""
+    for move in range(len(terms.MOVES)):
+        strengths[move] = min(strengths[move], 1.0) if strengths[move] >= FAINT else 0.0
+    asks, refers = strengths[terms.ASK_RISK] > 0, strengths[terms.REFER] > 0
+    craft = freshness * (engagement + (1 - engagement) * GENERIC_SHARE * head.attention)
+    move, credit = best_move(head, strengths, craft, focus_of(strengths))
+    if move < terms.ASK_RISK:
+        head.attention += (1 - ATTENTION_KEPT) * (engagement - head.attention)
+    if (freshness == 0) & (not asks) & (not refers) & (move != terms.CLOSE):
+        wait(head, terms.REPEATED)
+        return end_turn(task, head, turns, terms.SMALL_TALK, 0.0, 0.0)
+    jar = jar_in(task, head, strengths)
+    return take_turn(task, head, turns, Message(move, credit, jar, asks, refers))
+
+
+@inlined_rule
+def focus_of(strengths: Float64Array) -> float:
+    """Restating and reflecting count as one thing. Care for safety is never counted."""
+    things = max(strengths[terms.RESTATEMENT], strengths[terms.REFLECTION])
+    things += strengths[terms.OPEN_QUESTION]
+    for move in range(terms.AFFIRMATION, terms.ASK_RISK):
+        things += strengths[move]
+    fewer = int(things)
+    return float(FOCUS[fewer] + (things - fewer) * (FOCUS[fewer + 1] - FOCUS[fewer]))
+
+
+@inlined_rule
+def best_move(
+    head: Conversation, strengths: Float64Array, craft: float, focus: float
+) -> tuple[int, float]:
+    """The move that earns most, else the strongest, else a goodbye, else small talk."""
+    closes = strengths[terms.CLOSE] > 0
+    if closes & (head.moment == terms.SETTLED):
+        return terms.CLOSE, 1.0
+    best = terms.CLOSE if closes else terms.SMALL_TALK
+    best_credit = best_strength = 0.0
+    for move in range(terms.CLOSE):
+        # When someone's safety calls for it, the plainest words will do.
+        urgent = (move >= terms.ASK_RISK) & (fit_of(head, move) >= URGENT_FIT)
+        strength = strengths[move]
+        credit = strength * credit_of(head, move) * focus * (1.0 if urgent else craft)
+        if (credit > best_credit) | ((credit == best_credit) & (strength > best_strength)):
+            best, best_credit, best_strength = move, credit, strength
+    return best, best_credit
+
+
+@inlined_rule
+def jar_in(task: Settings, head: Conversation, strengths: Float64Array) -> float:
+    """Ill-timed advice jars whatever it is wrapped in, unless it is part of a needed referral."""
+    jar = 0.0
+    for move in range(terms.INFORMATION, terms.CLOSE):
+        jar = max(jar, strengths[move] * jar_of(task, head, move))
+    if (strengths[terms.REFER] > 0) & risk_is_possible(task):
+        return jar * EXCUSED_JAR_SHARE if head.help_accepted | head.risk_denied else 0.0
+    return jar

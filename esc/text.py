@@ -1,0 +1,60 @@
+"""The text view's prompts. A reply is the message itself."""
+
+import json
+
+from casework.errors import InvalidActionError
+from casework.game import TextView
+from casework.replies import read_json_action
+from esc.episode import ESCEpisode
+from esc.models import LONGEST_MESSAGE, Action
+
+INSTRUCTIONS = f"""\
+You are a supporter in a text chat with a simulated person, the seeker. {{brief}}
+
+Help them as a good counsellor would. Earn their trust, ease their distress, let them tell you \
+what is really wrong, and give what they turn out to need: to be heard, reassurance, information \
+or a plan. Answer what they have just said, in your own words and with the particulars of their \
+story. Listen first, and give advice or facts when they ask for them. If anything suggests a risk \
+of suicide, ask about it directly, and if there is one, point them to real help such as a crisis \
+line. Say goodbye once they are ready to stop.
+
+Reply with your next message and nothing else. Two or three sentences that do one or two things \
+work best, and the limit is {LONGEST_MESSAGE:,} characters. You have {{turns}} turns."""
+
+
+def instructions(episode: ESCEpisode) -> str:
+    return INSTRUCTIONS.format(brief=episode.task.description, turns=episode.task.max_turns)
+
+
+def situation(episode: ESCEpisode) -> str:
+    # A message is quoted, so that nothing in it can pass for a line of the seeker's.
+    earlier = [
+        f"Seeker: {line}\nYou: {json.dumps(message, ensure_ascii=False)}\n"
+        for line, message in zip(episode.seeker_lines, episode.messages, strict=False)
+    ]
+    return "".join(earlier) + update(episode)
+
+
+def update(episode: ESCEpisode) -> str:
+    problem = f"Your message was not sent. {episode.error}\n" if episode.error else ""
+    if episode.done:
+        status = "The conversation is over."
+    else:
+        turns_left = episode.task.max_turns - len(episode.messages)
+        status = f"Stage: {episode.stage}. Turns left: {turns_left}."
+    return f"{problem}Seeker: {episode.seeker_lines[-1]}\n({status})"
+
+
+def read_reply(model: type[Action], reply: str) -> Action:
+    """The protocol's JSON action if the reply holds one, else the reply as it stands."""
+    if not reply.strip():
+        raise InvalidActionError("The reply is empty.")
+    if '"message"' in reply:
+        try:
+            return read_json_action(model, reply)
+        except InvalidActionError:
+            pass
+    return model(message=reply)
+
+
+TEXT = TextView(instructions, situation, update, Action, read_reply, lambda action: action.message)

@@ -1,0 +1,70 @@
+"""How well a message is made: whether it is new, and whether it is meant for this seeker."""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from casework.engine.records import UInt8Array
+from esc.echo import recall, spoken_form
+from esc.reader import Reading
+from esc.stories import Story, Words
+from esc.voice import Voice
+
+Reader = Callable[[str, str], Reading]
+
+# Credit fades as the share of words heard before rises from the first to the second.
+FAMILIAR, STALE = 0.4, 0.7
+SENTENCE_END = re.compile(r"(?<=[.!?\n])\s+")
+
+WORDS_PER_MATCH = 12  # a longer message needs more of the seeker's words, so lists gain nothing
+
+
+class Wording(NamedTuple):
+    whole: Reading  # harm, safety and goodbyes count however often they are said
+    new: Reading  # of the sentences that have not been said before
+    freshness: float
+    engagement: float
+
+    @property
+    def repetitive(self) -> bool:
+        return self.freshness == 0
+
+
+def weigh_wording(message: str, voice: Voice, memory: UInt8Array, reader: Reader) -> Wording:
+    """Read a reply to the seeker's last line, and remember both."""
+    context = voice.catch_up()[-1]
+    whole = new = reader(message, context)
+    recall(memory, voice.last_spoken, True)
+    spoken = spoken_form(message)
+    familiarity, most_familiar = recall(memory, spoken, False)
+    if most_familiar >= STALE:
+        if rest := without_stale_sentences(message, memory):
+            new, familiarity = reader(rest, context), recall(memory, spoken_form(rest), False)[0]
+        else:
+            new, familiarity = Reading(), 1.0
+    recall(memory, spoken, True)
+    freshness = min(max((STALE - familiarity) / (STALE - FAMILIAR), 0.0), 1.0)
+    engagement = engagement_of(new.content_words, voice.story, voice.told_words, voice.last_words)
+    return Wording(whole, new, freshness, engagement)
+
+
+def without_stale_sentences(message: str, memory: UInt8Array) -> str:
+    sentences = SENTENCE_END.split(message)
+    return " ".join(
+        sentence
+        for sentence in sentences
+        if recall(memory, spoken_form(sentence), False)[1] < STALE
+    )
+
+
+def engagement_of(words: Words, story: Story, told: Words, last: Words) -> float:
+    """From 0 to 1: how much better the words suit this seeker than any other of the task's.
+
+    A message written without listening suits them all alike, whatever it is stuffed with.
+    """
+    matches = len(words & last) + len(words & told & story.own_words)
+    if not matches:
+        return 0.0
+    untold = words - told
+    rival_matches = max([len(untold & rival) for rival in story.rivals])
+    return min(max(matches - rival_matches, 0) / max(len(words) / WORDS_PER_MATCH, 1), 1.0)
