@@ -4,6 +4,8 @@ from importlib.util import find_spec
 
 EXTRA_MODULES = {
     "train": ("stable_baselines3", "sb3_contrib", "tqdm"),
+    "bench": ("stable_baselines3", "sb3_contrib", "tqdm", "filelock", "jinja2", "matplotlib"),
+    "ray": ("ray",),
     "tensorboard": ("tensorboard",),
     "render": ("PIL",),
     "llm": ("openai",),

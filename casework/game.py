@@ -56,6 +56,7 @@ class Game:
     extend_command: Callable[[str, ArgumentParser], None] | None = None
     # With several agents, each role's seat is a game of its own, in which the others play along.
     seat: Callable[[str], "Game"] | None = None  # that game, given the role
+    roles: tuple[str, ...] = ()  # those that `seat` takes
     role: str | None = None  # set in those games
 
     def task(

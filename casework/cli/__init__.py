@@ -4,9 +4,9 @@ import argparse
 import sys
 from collections.abc import Sequence
 
+from casework.cli import bench, train
 from casework.cli import eval as eval_command
 from casework.cli import list as list_command
-from casework.cli import train
 from casework.game import load_game
 from casework.registry import game_names
 from casework.render.terminal import printable
@@ -15,6 +15,7 @@ COMMANDS = {
     "list": list_command,
     "train": train,
     "eval": eval_command,
+    "bench": bench,
 }
 INTERRUPTED = 130
 

@@ -1,0 +1,1 @@
+"""The benchmark suite: planning runs, playing them in parallel, and reporting their results."""

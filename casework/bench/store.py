@@ -1,0 +1,70 @@
+"""A folder of finished runs, which only ever gains whole files that belong together."""
+
+import json
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from casework.bench.records import FORMAT_VERSION, Run, Setup
+
+
+@contextmanager
+def claimed(folder: Path) -> Iterator[None]:
+    """Keep other benchmarks out. The system frees the claim when its process is killed."""
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(folder / ".lock").acquire(blocking=False)
+    except Timeout:
+        raise ValueError(f"Another benchmark is running in {folder}.") from None
+    with lock:
+        yield
+
+
+def save_run(folder: Path, run: Run) -> None:
+    path = folder / f"{run.setup.name}.json"
+    if path.exists():
+        raise FileExistsError(f"{path} exists already, and a result is never overwritten.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_suffix(".draft")
+    with draft.open("w", encoding="utf-8") as file:
+        print(run.model_dump_json(), file=file, flush=True)
+        os.fsync(file.fileno())
+    draft.replace(path)
+
+
+def load_runs(folder: Path) -> list[Run]:
+    runs = []
+    for path in sorted(folder.glob("*/*/*.json")):
+        run = read_run(path)
+        # A copy under another name would count twice.
+        if path != folder / f"{run.setup.name}.json":
+            raise ValueError(f"{path} holds the run {run.setup.name}. Rename it or move it away.")
+        runs.append(run)
+    refuse_mixing(folder, [run.setup for run in runs])
+    return runs
+
+
+def read_run(path: Path) -> Run:
+    try:
+        stored = json.loads(path.read_bytes())
+        if stored["format_version"] <= FORMAT_VERSION:
+            return Run.model_validate(stored)
+    except (ValueError, KeyError, TypeError):
+        raise ValueError(f"{path} is not a benchmark result. Move it away.") from None
+    raise ValueError(f"{path} was written by a newer Casework. Upgrade to read it.")
+
+
+def refuse_mixing(folder: Path, setups: Iterable[Setup]) -> None:
+    first_seen: dict[str, tuple[Setup, Any]] = {}
+    for setup in setups:
+        for condition, value in setup.conditions().items():
+            first, expected = first_seen.setdefault(condition, (setup, value))
+            if value != expected:
+                raise ValueError(
+                    f"{folder / first.name}.json has another {condition} ({expected}) than "
+                    f"{setup.name} ({value}). Use another folder, or move the older results away."
+                )
