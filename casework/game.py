@@ -14,7 +14,7 @@ from casework.episode import Episode
 from casework.panel import Panel
 from casework.policy import Baseline
 from casework.replies import read_json_action, write_json_action
-from casework.task import Task
+from casework.task import Task, find_task
 
 View = Literal["numeric", "text"]
 
@@ -63,11 +63,7 @@ class Game:
         self, task_id: str | None = None, config: Mapping[str, Any] | None = None, **settings: Any
     ) -> Any:
         """A task by id, the easiest by default, with any settings overridden."""
-        for task in self.tasks:
-            if task_id in (None, task.id):
-                return task.overridden({**(config or {}), **settings})
-        known = ", ".join(task.id for task in self.tasks)
-        raise ValueError(f"Unknown task {task_id!r}. Choose from: {known}.")
+        return find_task(self.tasks, task_id).overridden({**(config or {}), **settings})
 
     def env_id(self, view: View = "numeric") -> str:
         return f"{self.name}:{self.numeric_id if view == 'numeric' else self.text_id}"

@@ -1,9 +1,9 @@
 """The base of every environment's validated settings."""
 
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -44,3 +44,15 @@ class Task(BaseModel):
     def __deepcopy__(self, memo: dict[int, Any] | None = None) -> Self:
         # A task never changes, and may hold a large account or a user's own model.
         return self
+
+
+TaskT = TypeVar("TaskT", bound=Task)
+
+
+def find_task(tasks: Sequence[TaskT], task_id: str | None) -> TaskT:
+    """A task by id, or the first."""
+    for task in tasks:
+        if task_id in (None, task.id):
+            return task
+    known = ", ".join(task.id for task in tasks)
+    raise ValueError(f"Unknown task {task_id!r}. Choose from: {known}.")
