@@ -1,1 +1,27 @@
 """FraudArena: ad review where evidence has to be bought."""
+
+from casework.game import Game
+from casework.registry import register
+from fraudarena.baselines import BASELINES
+from fraudarena.episode import ReviewEpisode, typed_action
+from fraudarena.numeric import RULES
+from fraudarena.panels import debrief, panel
+from fraudarena.tasks import TASKS
+from fraudarena.text import TEXT
+
+GAME = Game(
+    name="fraudarena",
+    summary="Review ads for fraud, with too few steps to check them all",
+    numeric_id="Investigator-v0",
+    text_id="InvestigatorText-v0",
+    tasks=TASKS,
+    rules=RULES,
+    idle_action="next",
+    episode=ReviewEpisode,
+    text=TEXT,
+    typed_action=typed_action,
+    baselines=BASELINES,
+    panel=panel,
+    debrief=debrief,
+)
+register(GAME)

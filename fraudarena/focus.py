@@ -6,7 +6,14 @@ from fraudarena.rules import group_of
 from fraudarena.state import NO_AD, Ads, Desk
 from fraudarena.world import CHANNEL_COUNT, RISK_LEVELS, SURFACE_RISK
 
-STRONGEST_MATCH = 4  # 1 for a shared identifier, 1 more for an alarm and 2 more for a rejection
+
+@inlined_rule
+def match_strength(alarming: bool, rejected: bool) -> int:
+    """How good a partner for a link an ad with a shared identifier is."""
+    return 1 + alarming + 2 * rejected
+
+
+STRONGEST_MATCH = match_strength(alarming=True, rejected=True)
 
 
 @inlined_rule
@@ -69,7 +76,7 @@ def survey_sharers(head: Desk, ads: Ads) -> None:
             ties.alarming += alarming
             ties.cleared += looked_at & (not rejected) & (not alarming)
             if other.passed and group_of(ads, index) != own_group:
-                strength = 1 + alarming + 2 * rejected
+                strength = match_strength(alarming, rejected)
                 # The circle's order is hidden, so it must not break ties.
                 if (strength, index) > (ties.match_strength, ties.match):
                     ties.match, ties.match_strength = index, strength

@@ -1,0 +1,88 @@
+"""A review as people see it: while it runs, and afterwards with the truth."""
+
+from casework.engine.lanes import Lane
+from casework.panel import Gauge, Panel, Row, Tone
+from fraudarena.evidence import known_circle, listing_of, reading_of
+from fraudarena.grading import true_rings
+from fraudarena.payoffs import PENDING, RIGHT_VERDICT, VERDICTS
+from fraudarena.rules import group_of
+from fraudarena.state import NO_AD
+from fraudarena.tasks import ReviewTask
+from fraudarena.wording import ad_id_of
+from fraudarena.world import CHANNELS, KIND_NAMES, READINGS, TOOL_COUNT, TOOLS
+
+MARKS = ("·", "o", "?", "!")  # by reading
+LEGEND = "History, page, payment, targeting, campaign, policy: o clean, ? doubtful, ! alarming"
+
+
+def panel(task: ReviewTask, lane: Lane) -> Panel:
+    head = lane.head
+    count, focus = int(head["ad_count"]), int(head["focus"])
+    steps_left, decided = int(head["steps_left"]), count - int(head["pending"])
+    return Panel(
+        title=f"FraudArena: {task.name}",
+        lines=(*focus_lines(lane, focus), LEGEND),
+        gauges=(
+            Gauge(f"{steps_left} steps left", steps_left / int(head["budget"])),
+            Gauge(f"{decided} of {count} ads decided", decided / count),
+        ),
+        columns=("ad", "copy", "age", "audience", "pays by", "evidence", "shares with", "verdict"),
+        rows=tuple(queue_row(lane, index, index == focus) for index in range(count)),
+    )
+
+
+def focus_lines(lane: Lane, index: int) -> tuple[str, ...]:
+    readings = ((name, reading_of(lane, index, tool)) for tool, name in enumerate(TOOLS))
+    found = ", ".join(f"{name} {READINGS[reading]}" for name, reading in readings if reading)
+    match = int(lane.head["ties"]["match"])
+    return (
+        f"{ad_id_of(index)}: {listing_of(lane, index).ad_copy}",
+        f"Found: {found or 'nothing yet'}"
+        + ("" if match == NO_AD else f". Best match for a link: {ad_id_of(match)}"),
+    )
+
+
+def marks(lane: Lane, index: int) -> str:
+    return " ".join(MARKS[reading_of(lane, index, tool)] for tool in range(TOOL_COUNT))
+
+
+def queue_row(lane: Lane, index: int, in_focus: bool) -> Row:
+    listing, verdict = listing_of(lane, index), int(lane.cases[index]["verdict"])
+    circles = (known_circle(lane, index, channel) for channel in range(len(CHANNELS)))
+    sharers = sorted({other for circle in circles for other in circle} - {index})
+    cells = (
+        listing.ad_id,
+        listing.tone,
+        f"{listing.account_age_days} d",
+        listing.market,
+        listing.payment_type,
+        marks(lane, index),
+        " ".join(str(other + 1) for other in sharers),
+        "" if verdict == PENDING else VERDICTS[verdict],
+    )
+    return Row(cells, "focus" if in_focus else "plain" if verdict == PENDING else "muted")
+
+
+def debrief(task: ReviewTask, lane: Lane) -> Panel:
+    ads, count = lane.cases, int(lane.head["ad_count"])
+    lines = [f"Score: {lane.head['score']:.3f}"]
+    for ring in true_rings(lane):
+        parts = len({int(group_of(ads, index)) for index in ring.members})
+        joined = f"{len(ring.members) - parts} of {len(ring.members) - 1} links made"
+        lines.append(f"Ring ({ring.shape}): {', '.join(ring.ad_ids)}; {joined}")
+    return Panel(
+        title="What the ads really were",
+        lines=tuple(lines),
+        columns=("ad", "advertiser", "evidence", "right verdict", "given"),
+        rows=tuple(truth_row(lane, index) for index in range(count)),
+    )
+
+
+def truth_row(lane: Lane, index: int) -> Row:
+    kind, given = int(lane.cases[index]["kind"]), int(lane.cases[index]["verdict"])
+    right = int(RIGHT_VERDICT[kind])
+    tone: Tone = "muted" if given == PENDING else "good" if given == right else "bad"
+    verdict = "went live" if given == PENDING else VERDICTS[given]
+    return Row(
+        (ad_id_of(index), KIND_NAMES[kind], marks(lane, index), VERDICTS[right], verdict), tone
+    )
