@@ -7,6 +7,7 @@ EXTRA_MODULES = {
     "bench": ("stable_baselines3", "sb3_contrib", "tqdm", "filelock", "jinja2", "matplotlib"),
     "ray": ("ray",),
     "tensorboard": ("tensorboard",),
+    "server": ("fastapi", "uvicorn", "websockets", "cryptography", "httpx"),
     "render": ("PIL",),
     "llm": ("openai",),
     "datasets": ("minari", "h5py", "PIL"),

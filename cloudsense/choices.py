@@ -1,0 +1,37 @@
+"""What may be chosen for a resource, for a form to offer."""
+
+from collections.abc import Sequence
+
+from cloudsense.describe import SCHEDULES, size_key
+from cloudsense.models import ActionType
+from cloudsense.plans import MEASURES, RESIZING, TARGET_CLASSES
+from cloudsense.prices import PriceList
+from cloudsense.rules import allowed_measures
+from cloudsense.state import Resource
+from cloudsense.vocabulary import Pool
+
+
+def suitable_actions(row: Resource) -> list[ActionType]:
+    allowed = allowed_measures(row)
+    decisions = [name for name, measure in MEASURES.items() if allowed >> measure & 1]
+    return decisions if row.asked else [*decisions, ActionType.request_more_info]
+
+
+def config_choices(
+    prices: PriceList, row: Resource, action_type: ActionType
+) -> dict[str, Sequence[str] | None]:
+    """The keys that `new_config` takes, each with its values, or with None for a number."""
+    choices: dict[str, Sequence[str] | None] = {}
+    if action_type not in suitable_actions(row):
+        return choices
+    if action_type is ActionType.change_storage_class:
+        choices["storage_class"] = TARGET_CLASSES
+    if MEASURES.get(action_type) in RESIZING:
+        choices[size_key(row.kind)] = prices.names(Pool(row.pool))
+        if row.is_cluster:
+            choices["node_count"] = None
+        if row.storage_gb:
+            choices["storage_gb"] = None
+    if action_type is ActionType.schedule_uptime:
+        choices["schedule"] = tuple(SCHEDULES)
+    return choices

@@ -1,0 +1,119 @@
+"""Real servers on loopback, and the in-process episodes that they are compared with."""
+
+import json
+import os
+import subprocess
+import sys
+import threading
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+import httpx
+import numpy as np
+import uvicorn
+from websockets.sync.client import connect
+
+from casework.baselines import policy_maker
+from casework.cli.serve import load_server
+from casework.game import load_game
+from casework.policy import Context
+from casework.serving import Options
+from wrappers.shared.server import configure, listen
+
+ROOT = Path(__file__).parents[2]
+NAMES = ("cloudsense", "esc", "fraudarena")
+PATIENCE = 120  # seconds, which a first compile may need
+
+
+@contextmanager
+def serving(name, **options):
+    """A server in a thread of this process. Gives its URL."""
+    options = Options(**options)
+    server = uvicorn.Server(configure(load_server(name).create_app(options), options))
+    with listen(options.host, 0) as listener:
+        thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        thread.start()
+        try:
+            yield url
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+@contextmanager
+def command(*words, cwd=ROOT, **variables):
+    """`casework serve` in a process of its own. Gives the process and its URL."""
+    with subprocess.Popen(
+        [sys.executable, "-m", "casework", "serve", *words],
+        cwd=cwd,
+        env={**os.environ, "PORT": "0", **variables},
+        stdout=subprocess.PIPE,
+        text=True,
+    ) as process:
+        try:
+            yield process, process.stdout.readline().split()[-1]
+        finally:
+            process.terminate()
+
+
+def http(url, **settings):
+    """A client with a cookie jar of its own."""
+    return httpx.Client(base_url=url, trust_env=False, timeout=PATIENCE, **settings)
+
+
+def curl(method, url, **settings):
+    """One request from a caller that keeps no cookies."""
+    with http("") as client:
+        return client.request(method, url, **settings)
+
+
+def socket(url, path="/ws", **settings):
+    return connect(url.replace("http", "ws", 1) + path, proxy=None, **settings)
+
+
+def send(connection, raw):
+    connection.send(raw)
+    return json.loads(connection.recv(PATIENCE))
+
+
+def ask(connection, kind, data=None):
+    """The data of the reply, which for an error has a `code`."""
+    return send(connection, json.dumps({"type": kind, "data": data or {}}))["data"]
+
+
+def step_body(name, action):
+    return action if name == "cloudsense" else {"action": action}
+
+
+class Recording(NamedTuple):
+    reset: dict
+    actions: list
+    observations: list  # one more than there are actions
+    rewards: list
+    score: float
+
+
+def record(name, seed=0, task_id=None, split="train"):
+    """One episode of `reference`, played in this process."""
+    game = load_game(name)
+    episode = game.episode(game.task(task_id), split)
+    episode.reset(seed)
+    policy = policy_maker(game, "text", "reference")(
+        Context(episode.task, np.random.default_rng(seed))
+    )
+    actions, observations, rewards = [], [on_the_wire(episode.observation)], []
+    while not episode.done:
+        action = policy(episode.observation)
+        if isinstance(action, str):
+            action = game.text.read(game.text.action, action)
+        actions.append(action.model_dump(mode="json"))
+        rewards.append(episode.step(action))
+        observations.append(on_the_wire(episode.observation))
+    reset = {"seed": seed, "task_id": episode.task.id, "split": split}
+    return Recording(reset, actions, observations, rewards, episode.score)
+
+
+def on_the_wire(observation):
+    return observation.model_dump(mode="json", exclude={"done", "reward", "metadata"})

@@ -1,0 +1,1 @@
+"""HTTP and WebSocket servers for the typed episodes, with their clients and pages."""

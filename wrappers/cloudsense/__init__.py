@@ -1,0 +1,5 @@
+"""CloudSense over HTTP."""
+
+from wrappers.cloudsense.client import CloudSenseClient
+
+__all__ = ["CloudSenseClient"]

@@ -1,0 +1,5 @@
+"""ESC over HTTP."""
+
+from wrappers.esc.client import ESCClient
+
+__all__ = ["ESCClient"]

@@ -1,0 +1,1 @@
+"""What the three servers and their clients have in common."""

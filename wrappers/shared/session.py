@@ -1,0 +1,88 @@
+"""One typed episode, as a server holds it and words its replies."""
+
+from abc import ABC, abstractmethod
+from functools import cached_property
+from typing import Any, ClassVar, Generic, TypeVar
+
+from pydantic import BaseModel
+
+from casework.episode import Episode
+from casework.game import Game
+from casework.panel import Panel
+from wrappers.shared.messages import dumps
+from wrappers.shared.refusals import Cause, RefusalError
+from wrappers.shared.resets import World
+
+EpisodeT = TypeVar("EpisodeT", bound=Episode[Any, Any, Any])
+
+
+class Debrief(BaseModel):
+    """A finished episode with its hidden truth."""
+
+    seed: int
+    score: float
+    panel: Panel
+
+
+class Session(ABC, Generic[EpisodeT]):
+    game: ClassVar[Game]
+    observation_model: ClassVar[type[BaseModel]]
+    state_model: ClassVar[type[BaseModel]]
+
+    def __init__(self, world: World) -> None:
+        self.world = world
+        self.steps = 0
+        self.done = False
+
+    @cached_property
+    def episode(self) -> EpisodeT:
+        """Built on demand, so that an abandoned reset holds almost no memory."""
+        episode = self.game.episode(self.world.task, self.world.split)
+        episode.reset(self.world.seed)
+        return episode  # type: ignore[return-value]
+
+    @property
+    def in_play(self) -> bool:
+        return self.steps > 0 and not self.done
+
+    def step(self, action: Any) -> None:
+        if self.done:
+            raise RefusalError(Cause.OUT_OF_TURN, "The episode is over. Call reset for another.")
+        self.episode.step(action)
+        self.steps += 1
+        self.done = self.episode.done
+
+    @abstractmethod
+    def state(self) -> BaseModel:
+        """The protocol's state."""
+
+    def observation_json(self) -> str:
+        observation: BaseModel = self.episode.observation
+        return observation.model_dump_json()
+
+    def info(self) -> dict[str, Any]:
+        """What a reply says beside the observation."""
+        return {"seed": self.world.seed} if self.done else {}
+
+    def reply(self, info_key: str = "metadata") -> str:
+        """The observation in OpenEnv's envelope."""
+        rest = dumps({"reward": self.episode.last_reward, "done": self.done, info_key: self.info()})
+        return f'{{"observation":{self.observation_json()},{rest[1:]}'
+
+    def debrief(self) -> Debrief:
+        require_end(self.done)
+        panel = self.game.debrief(self.world.task, self.episode.lane)
+        return Debrief(seed=self.world.seed, score=self.episode.score, panel=panel)
+
+
+SessionT = TypeVar("SessionT", bound=Session[Any])
+
+
+def require_end(done: bool) -> None:
+    if not done:
+        message = "This shows the hidden truth, so it waits for the end."
+        raise RefusalError(Cause.OUT_OF_TURN, message)
+
+
+def no_episode() -> RefusalError:
+    return RefusalError(Cause.NO_EPISODE, "No episode is running, or it expired. Call reset first.")

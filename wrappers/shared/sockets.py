@@ -1,0 +1,115 @@
+"""The loop behind every socket: one frame in, one frame out, and no error closes it."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import Any
+
+from starlette import status
+from starlette.websockets import WebSocket, WebSocketDisconnect
+
+from casework.serving import Options
+from wrappers.shared.messages import dumps, parse, refusal
+from wrappers.shared.refusals import Cause, RefusalError
+
+logger = logging.getLogger(__name__)
+
+
+class Conversation:
+    """One socket's side of a protocol of `{type, data}` frames."""
+
+    handlers: Mapping[str, Callable[[dict[str, Any]], str]]  # by type: data in, frame out
+
+    def answer(self, text: str) -> str | None:
+        """The reply to a frame, or None to close."""
+        message = parse(text)
+        if not isinstance(message, dict):
+            raise RefusalError(Cause.NOT_A_MESSAGE, 'A frame is a JSON object with a "type".')
+        kind, data = message.get("type"), message.get("data")
+        if kind == "close":
+            return None
+        if not isinstance(kind, str) or kind not in self.handlers:
+            known = ", ".join([*self.handlers, "close"])
+            raise RefusalError(Cause.UNKNOWN_TYPE, f"Unknown message type. Choose from: {known}.")
+        if not isinstance(data, dict | None):
+            raise refusal(Cause.INVALID, "dict_type", '"data" must be a JSON object.')
+        return self.handlers[kind](data or {})
+
+    def error(self, refusal: RefusalError) -> str:
+        error = {"message": str(refusal), "code": self.code(refusal.cause), **refusal.details}
+        return frame("error", dumps(error))
+
+    def code(self, cause: Cause) -> str:
+        return cause.value.openenv
+
+    def is_waiting(self) -> bool:
+        """Whether silence is no sign that the client has gone."""
+        return False
+
+    def leave(self) -> None:
+        """The socket has closed."""
+
+
+class Sockets:
+    """All the open sockets of a server."""
+
+    def __init__(self, options: Options) -> None:
+        self.capacity = options.max_sockets
+        self.idle_seconds = options.idle_seconds
+        self.count = 0
+
+    async def serve(self, socket: WebSocket, conversation: Conversation) -> None:
+        await socket.accept()
+        self.count += 1
+        try:
+            with suppress(WebSocketDisconnect):
+                if self.count > self.capacity:
+                    await socket.send_text(conversation.error(self._full()))
+                    await socket.close(status.WS_1013_TRY_AGAIN_LATER)
+                else:
+                    await self._converse(socket, conversation)
+        finally:
+            self.count -= 1
+            conversation.leave()
+
+    async def _converse(self, socket: WebSocket, conversation: Conversation) -> None:
+        while True:
+            try:
+                async with asyncio.timeout(self.idle_seconds):
+                    event = await socket.receive()
+            except TimeoutError:
+                if conversation.is_waiting():
+                    continue
+                reason = f"Idle for {self.idle_seconds:g} seconds."
+                return await socket.close(status.WS_1001_GOING_AWAY, reason)
+            if event["type"] == "websocket.disconnect":
+                return None
+            if (reply := reply_to(event.get("text"), conversation)) is None:
+                conversation.leave()  # first, so that the client can rejoin at once
+                return await socket.close()
+            await socket.send({"type": "websocket.send", "text": reply})
+
+    def _full(self) -> RefusalError:
+        return RefusalError(
+            Cause.FULL,
+            f"All {self.capacity:,} sockets are in use. Try again later, or raise --max-sockets.",
+            active_sessions=self.capacity,
+            max_sessions=self.capacity,
+        )
+
+
+def reply_to(text: str | None, conversation: Conversation) -> str | None:
+    try:
+        if text is None:
+            raise RefusalError(Cause.NOT_A_MESSAGE, "Send text frames, not binary ones.")
+        return conversation.answer(text)
+    except RefusalError as error:
+        return conversation.error(error)
+    except Exception:
+        logger.exception("A frame could not be answered.")
+        return conversation.error(RefusalError(Cause.FAULT, "The server failed. See its log."))
+
+
+def frame(kind: str, data_json: str) -> str:
+    return f'{{"type":"{kind}","data":{data_json}}}'
