@@ -14,6 +14,7 @@ from casework.episode import Episode
 from casework.panel import Panel
 from casework.policy import Baseline
 from casework.replies import read_json_action, write_json_action
+from casework.shorthand import Move
 from casework.task import Task, find_task
 
 View = Literal["numeric", "text"]
@@ -30,6 +31,7 @@ class TextView:
     # (action model, reply) to action, or `InvalidActionError`
     read: Callable[[Any, str], Any] = read_json_action
     write: Callable[[Any], str] = write_json_action
+    moves: tuple[Move, ...] = ()  # what a person may type in `casework play` instead of a reply
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,9 +1,12 @@
 """A description of a state for people, which terminals, pictures and pages all draw."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from typing import Literal
 
 Tone = Literal["plain", "focus", "good", "bad", "muted"]
+
+FIGURE_OR_BLANK = re.compile(r"[-+$\d,.%]*")
 
 
 @dataclass(frozen=True)
@@ -27,3 +30,14 @@ class Panel:
     gauges: tuple[Gauge, ...] = ()
     columns: tuple[str, ...] = ()
     rows: tuple[Row, ...] = ()
+
+    def cropped(self, room: int) -> "Panel":
+        """With at most `room` rows, those around the one in focus."""
+        focus = next((at for at, row in enumerate(self.rows) if row.tone == "focus"), 0)
+        first = max(0, min(focus - room // 2, len(self.rows) - room))
+        return replace(self, rows=self.rows[first : first + room])
+
+    def figure_columns(self) -> list[bool]:
+        """Which columns hold only figures, which read best aligned to the right."""
+        columns = zip(*(row.cells for row in self.rows), strict=True)
+        return [any(cells) and all(map(FIGURE_OR_BLANK.fullmatch, cells)) for cells in columns]

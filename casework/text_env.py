@@ -28,7 +28,6 @@ class TextEnv(BaseEnv[str, Any]):
         super().__init__(loaded, loaded.task(task_id, config, **settings), render_mode)
         self.episode = loaded.episode(self.task, split)
         self.lane = self.episode.lane
-        self.action_model = loaded.text.action
         self.full_prompt = full_prompt
         self.observation_space, self.action_space = AnyText(), AnyText()
 

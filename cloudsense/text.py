@@ -9,6 +9,7 @@ from cloudsense.episode import CloudEpisode, Move
 from cloudsense.lines import findings_line, quoted, resource_parts
 from cloudsense.models import CloudAction
 from cloudsense.prices import PriceList
+from cloudsense.shorthand import MOVES
 from cloudsense.vocabulary import Pool
 
 OPEN_IDS_SHOWN = 3
@@ -122,4 +123,4 @@ def status(episode: CloudEpisode) -> str:
     )
 
 
-TEXT = TextView(instructions, situation, update, CloudAction)
+TEXT = TextView(instructions, situation, update, CloudAction, moves=MOVES)

@@ -14,6 +14,7 @@ from fraudarena.payoffs import (
     SEVERITY_PAYOFF,
     WRONG_LINK,
 )
+from fraudarena.shorthand import MOVES
 from fraudarena.wording import quoted
 from fraudarena.world import BORDERLINE, FRAUD, LEGIT
 
@@ -83,4 +84,4 @@ def update(episode: ReviewEpisode) -> str:
     return f"{episode.feedback}\nSteps left: {episode.steps_left}. Pending: {pending}."
 
 
-TEXT = TextView(lambda episode: INSTRUCTIONS, situation, update, AdReviewAction)
+TEXT = TextView(lambda episode: INSTRUCTIONS, situation, update, AdReviewAction, moves=MOVES)

@@ -4,7 +4,7 @@ import argparse
 import sys
 from collections.abc import Sequence
 
-from casework.cli import bench, serve, train
+from casework.cli import bench, play, serve, train
 from casework.cli import eval as eval_command
 from casework.cli import list as list_command
 from casework.game import load_game
@@ -16,6 +16,7 @@ COMMANDS = {
     "train": train,
     "eval": eval_command,
     "bench": bench,
+    "play": play,
     "serve": serve,
 }
 INTERRUPTED = 130

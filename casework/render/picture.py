@@ -1,88 +1,119 @@
 """Panels as RGB frames of one fixed size, which video encoders need."""
 
-import textwrap
-from functools import cache
-
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 
 from casework.panel import Gauge, Panel, Row
+from casework.render.lettering import font, width_of, wrapped
 
-WIDTH, HEIGHT = 1120, 720
-MARGIN, LINE_HEIGHT, COLUMN_GAP = 24, 22, 18
-TITLE_SIZE, TEXT_SIZE = 22, 14
-GAUGE_WIDTH = 240
-CHARACTERS_A_LINE = 150
-BACKGROUND, TRACK, HIGHLIGHT = "#ffffff", "#e3e7ec", "#e4efff"
-COLOURS = {
+# Drawn at twice the frame's size and then reduced, which smooths curves and evens letter spacing.
+OVERSAMPLING = 2
+WIDTH, HEIGHT = 2560, 1440
+BANNER_HEIGHT, SIDEBAR_WIDTH, MARGIN = 128, 680, 48
+TITLE_SIZE, TEXT_SIZE, LINE_HEIGHT = 50, 31, 40
+PADDING, COLUMN_GAP, MOST_LINES_A_CELL = 8, 36, 3
+BAR_HEIGHT, PARAGRAPH_GAP = 16, 18
+TABLE_LEFT, TABLE_TOP = SIDEBAR_WIDTH + MARGIN, BANNER_HEIGHT + MARGIN // 2
+TABLE_WIDTH, BOTTOM = WIDTH - MARGIN - TABLE_LEFT, HEIGHT - MARGIN - PADDING
+
+PAPER, BANNER, SIDEBAR, RULE = "#ffffff", "#14233c", "#f2f5f9", "#dde3eb"
+INKS = {
     "plain": "#1c2430",
-    "focus": "#0b57d0",
-    "good": "#137333",
-    "bad": "#c5221f",
-    "muted": "#79828d",
+    "focus": "#0b4fc0",
+    "good": "#136c33",
+    "bad": "#b3261e",
+    "muted": "#66707d",
 }
+TINTS = {"focus": "#e1edff", "good": "#eef8f0", "bad": "#fdeeed"}
+
+Canvas = ImageDraw.ImageDraw
 
 
 def as_picture(panel: Panel) -> NDArray[np.uint8]:
-    image = Image.new("RGB", (WIDTH, HEIGHT), BACKGROUND)
+    """The title in a banner, the gauges and lines in a sidebar, and the table beside them."""
+    image = Image.new("RGB", (WIDTH, HEIGHT), PAPER)
     canvas = ImageDraw.Draw(image)
-    canvas.text((MARGIN, MARGIN), panel.title, COLOURS["plain"], font(TITLE_SIZE))
-    top = MARGIN + 2 * LINE_HEIGHT
-    for line in panel.lines:
-        for part in textwrap.wrap(line, CHARACTERS_A_LINE):
-            canvas.text((MARGIN, top), part, COLOURS["plain"], font(TEXT_SIZE))
-            top += LINE_HEIGHT
-    for gauge in panel.gauges:
-        draw_gauge(canvas, gauge, top)
-        top += LINE_HEIGHT
+    canvas.rectangle((0, 0, SIDEBAR_WIDTH, HEIGHT), SIDEBAR)
+    canvas.rectangle((0, 0, WIDTH, BANNER_HEIGHT), BANNER)
+    (title,) = wrapped(panel.title, WIDTH - 2 * MARGIN, TITLE_SIZE, most_lines=1)
+    canvas.text((MARGIN, BANNER_HEIGHT / 2), title, PAPER, font(TITLE_SIZE), anchor="lm")
+    draw_sidebar(canvas, panel)
     if panel.rows:
-        draw_table(canvas, panel, top + LINE_HEIGHT // 2)
-    return np.array(image)
+        draw_table(canvas, panel)
+    return np.array(image.reduce(OVERSAMPLING))
 
 
-@cache
-def font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
-    return ImageFont.load_default(size)
-
-
-def draw_gauge(canvas: ImageDraw.ImageDraw, gauge: Gauge, top: int) -> None:
-    for share, colour in ((1, TRACK), (min(max(gauge.share, 0), 1), COLOURS["focus"])):
-        canvas.rectangle((MARGIN, top + 4, MARGIN + share * GAUGE_WIDTH, top + 14), colour)
-    left = MARGIN + GAUGE_WIDTH + COLUMN_GAP
-    canvas.text((left, top), gauge.label, COLOURS["plain"], font(TEXT_SIZE))
-
-
-def draw_table(canvas: ImageDraw.ImageDraw, panel: Panel, top: int) -> None:
-    room = (HEIGHT - MARGIN - top) // LINE_HEIGHT - 1
-    rows = [Row(panel.columns, "muted"), *rows_around_focus(panel.rows, room)]
-    widths = column_widths(rows)
-    for row in rows:
-        if row.tone == "focus":
-            canvas.rectangle((MARGIN - 8, top - 2, WIDTH - MARGIN + 8, top + 19), HIGHLIGHT)
-        left = float(MARGIN)
-        for cell, width in zip(row.cells, widths, strict=True):
-            canvas.text((left, top), clipped(cell, width), COLOURS[row.tone], font(TEXT_SIZE))
-            left += width + COLUMN_GAP
+def write(canvas: Canvas, lines: list[str], x: float, top: int, tone: str, anchor: str) -> int:
+    """Write lines below one another, and give the top of the next."""
+    for line in lines:
+        canvas.text((x, top), line, INKS[tone], font(TEXT_SIZE), anchor)
         top += LINE_HEIGHT
+    return top
 
 
-def rows_around_focus(rows: tuple[Row, ...], room: int) -> tuple[Row, ...]:
-    focus = next((index for index, row in enumerate(rows) if row.tone == "focus"), 0)
-    first = max(0, min(focus - room // 2, len(rows) - room))
-    return rows[first : first + room]
+def draw_sidebar(canvas: Canvas, panel: Panel) -> None:
+    top = BANNER_HEIGHT + MARGIN
+    for gauge in panel.gauges:
+        top = draw_gauge(canvas, gauge, top)
+    for line in panel.lines:
+        if (room := (BOTTOM - top) // LINE_HEIGHT) > 0:
+            lines = wrapped(line, SIDEBAR_WIDTH - 2 * MARGIN, TEXT_SIZE, room)
+            top = write(canvas, lines, MARGIN, top, "plain", "la") + PARAGRAPH_GAP
+
+
+def draw_gauge(canvas: Canvas, gauge: Gauge, top: int) -> int:
+    width = SIDEBAR_WIDTH - 2 * MARGIN
+    top = write(canvas, wrapped(gauge.label, width, TEXT_SIZE, 2), MARGIN, top, "plain", "la")
+    top += PADDING
+    for share, colour in ((1, RULE), (min(gauge.share, 1), INKS["focus"])):
+        if share > 0:
+            bar = (MARGIN, top, MARGIN + max(share * width, BAR_HEIGHT), top + BAR_HEIGHT)
+            canvas.rounded_rectangle(bar, BAR_HEIGHT / 2, colour)
+    return top + BAR_HEIGHT + LINE_HEIGHT
+
+
+def draw_table(canvas: Canvas, panel: Panel) -> None:
+    heading = Row(tuple(map(str.upper, panel.columns)), "muted")
+    room = (BOTTOM - TABLE_TOP) // (LINE_HEIGHT + 2 * PADDING)
+    widths = column_widths([heading, *panel.cropped(room).rows])
+    while True:
+        rows = [heading, *panel.cropped(room).rows]
+        cells = [wrapped_cells(row, widths) for row in rows]
+        if sum(map(row_height, cells)) <= BOTTOM - TABLE_TOP:
+            break
+        room -= 1
+    top, figures = TABLE_TOP, panel.figure_columns()
+    for row, texts in zip(rows, cells, strict=True):
+        bottom = top + row_height(texts)
+        edges = TABLE_LEFT - MARGIN // 2, WIDTH - MARGIN // 2
+        canvas.rectangle(
+            (edges[0], top + OVERSAMPLING, edges[1], bottom), TINTS.get(row.tone, PAPER)
+        )
+        canvas.line((edges[0], bottom, edges[1], bottom), RULE, OVERSAMPLING)
+        left = float(TABLE_LEFT)
+        for lines, width, is_figure in zip(texts, widths, figures, strict=True):
+            x, anchor = (left + width, "ra") if is_figure else (left, "la")
+            write(canvas, lines, x, top + PADDING, row.tone, anchor)
+            left += width + (TABLE_WIDTH - sum(widths)) / max(len(widths) - 1, 1)
+        top = bottom
+    if left_out := len(panel.rows) - (len(rows) - 1):
+        write(canvas, [f"and {left_out} more"], TABLE_LEFT, top + PADDING, "muted", "la")
+
+
+def wrapped_cells(row: Row, widths: list[float]) -> list[list[str]]:
+    pairs = zip(row.cells, widths, strict=True)
+    return [wrapped(cell, width, TEXT_SIZE, MOST_LINES_A_CELL) for cell, width in pairs]
+
+
+def row_height(cells: list[list[str]]) -> int:
+    return max(map(len, cells)) * LINE_HEIGHT + 2 * PADDING
 
 
 def column_widths(rows: list[Row]) -> list[float]:
     """Each column as wide as its text, with the widest ones narrowed until all fit."""
     columns = zip(*(row.cells for row in rows), strict=True)
-    widths = [max(map(font(TEXT_SIZE).getlength, column)) for column in columns]
-    while sum(widths) + COLUMN_GAP * (len(widths) - 1) > WIDTH - 2 * MARGIN:
-        widths[widths.index(max(widths))] *= 0.95
+    widths = [max(width_of(cell, TEXT_SIZE) for cell in column) for column in columns]
+    while sum(widths) + COLUMN_GAP * (len(widths) - 1) > TABLE_WIDTH:
+        widths[widths.index(max(widths))] *= 0.97
     return widths
-
-
-def clipped(text: str, width: float) -> str:
-    text = " ".join(text.split())
-    length = font(TEXT_SIZE).getlength(text)
-    return text if length <= width else text[: max(int(len(text) * width / length) - 2, 0)] + "..."

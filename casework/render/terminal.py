@@ -4,8 +4,7 @@ import io
 
 from rich import box
 from rich.console import Console, Group
-from rich.markup import escape
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 from casework.panel import Gauge, Panel
@@ -22,7 +21,11 @@ def as_renderable(panel: Panel) -> Group:
     parts += [Text(printable(line)) for line in panel.lines]
     parts += [Text(gauge_line(gauge)) for gauge in panel.gauges]
     if panel.rows:
-        table = Table("", *map(escape, panel.columns), box=box.SIMPLE_HEAD, padding=(0, 1, 0, 0))
+        columns = (
+            Column(Text(name), justify="right" if is_figure else "left", overflow="fold")
+            for name, is_figure in zip(panel.columns, panel.figure_columns(), strict=True)
+        )
+        table = Table("", *columns, box=box.SIMPLE_HEAD, padding=(0, 1, 0, 0))
         for row in panel.rows:
             cells = (Text(printable(cell)) for cell in row.cells)
             table.add_row(MARKERS.get(row.tone, ""), *cells, style=STYLES[row.tone])
@@ -38,7 +41,7 @@ def as_text(panel: Panel) -> str:
 
 def gauge_line(gauge: Gauge) -> str:
     filled = round(min(max(gauge.share, 0), 1) * GAUGE_WIDTH)
-    return f"{'█' * filled}{'░' * (GAUGE_WIDTH - filled)} {gauge.label}"
+    return f"{'█' * filled}{'░' * (GAUGE_WIDTH - filled)} {printable(gauge.label)}"
 
 
 def printable(text: str) -> str:

@@ -1,0 +1,62 @@
+"""Tokens in a text episode, for each task: python benchmarks/tokens.py [NAME ...]
+
+A conversation is what the model holds at its last reply. Billed input counts the history again
+with each request, as an endpoint without a prompt cache does.
+"""
+
+import argparse
+from collections.abc import Iterator
+from itertools import accumulate
+
+import gymnasium as gym
+import numpy as np
+from tokenizers import Tokenizer
+
+from casework.game import Game, load_game
+from casework.llm.conversation import Conversation
+from casework.registry import game_names
+
+LIMIT = 16_000
+COLUMNS = ("Environment", "Task", "First prompt", "Conversation", "Longest", "Billed input")
+
+
+def message_lengths(tokenizer: Tokenizer, conversation: Conversation) -> list[int]:
+    """Each message in ChatML, the chat format of SmolLM2 and Qwen."""
+    texts = [
+        f"<|im_start|>{message['role']}\n{message['content']}<|im_end|>\n"
+        for message in conversation.messages
+    ]
+    return [len(encoding.ids) for encoding in tokenizer.encode_batch(texts)]
+
+
+def rows(game: Game, tokenizer: Tokenizer, episodes: int) -> Iterator[tuple[str, ...]]:
+    seat = {"role": game.role} if game.role else {}
+    for task in game.tasks:
+        env = gym.make(game.env_id("text"), task_id=task.id, split="test", **seat)
+        counts = []
+        for seed in range(episodes):
+            played = Conversation(env, seed).finish_with("reference")
+            running = list(accumulate(message_lengths(tokenizer, played)))
+            counts.append((running[0], running[-1], sum(running[::2])))
+        first, whole, billed = np.transpose(counts)
+        figures = (first.mean(), whole.mean(), whole.max(), billed.mean())
+        yield game.address, f"`{task.id}`", *(f"{figure:,.0f}" for figure in figures)
+        if whole.max() > LIMIT:
+            raise SystemExit(f"{task.id} passes {LIMIT:,} tokens.")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help="a package, or package/role")
+    parser.add_argument("--tokenizer", default="HuggingFaceTB/SmolLM2-135M-Instruct")
+    parser.add_argument("--episodes", type=int, default=100)
+    args = parser.parse_args()
+    tokenizer = Tokenizer.from_pretrained(args.tokenizer)
+    print("|", " | ".join(COLUMNS), "|\n|---|---|--:|--:|--:|--:|")
+    for name in args.names or game_names():
+        for row in rows(load_game(name), tokenizer, args.episodes):
+            print("|", " | ".join(row), "|")
+
+
+if __name__ == "__main__":
+    main()
