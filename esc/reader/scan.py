@@ -15,9 +15,9 @@ Integers = NDArray[np.int32]
 Tokens = NDArray[np.uint32]
 Floats = NDArray[np.float32]
 
-# A token's columns: four hashes and its roles.
-STEM, CLASS, PREFIX, SUFFIX, ROLES = range(5)
-TOKEN_COLUMNS = 5
+# A token's columns: five hashes and its roles.
+STEM, CLASS, FAMILY, PREFIX, SUFFIX, ROLES = range(6)
+TOKEN_COLUMNS = 6
 
 # Roles, as bits.
 ENDS_SENTENCE, ENDS_CLAUSE, ASKS = 1, 2, 4
@@ -36,7 +36,7 @@ LONGEST_CLAUSE = 24  # Past this, an insult could hide in a run of kind words.
 
 SLOT_BITS = 20
 SLOTS = 1 << SLOT_BITS
-MOST_FEATURES_PER_TOKEN = 24
+MOST_FEATURES_PER_TOKEN = 25  # Up to 20 for a word, and 5 more if it ends a clause.
 EDGE = 1  # Stands for the word before the first and after the last.
 
 # The model's outputs: one for each kind of sentence, then four yes-or-no heads.
@@ -107,11 +107,12 @@ def _add(slots: Integers, count: int, template: int, left: int, right: int) -> i
 def _add_clause(tokens: Tokens, slots: Integers, count: int) -> int:
     """Write one clause's features into `slots` from `count` on, and return the new count."""
     last_stem = last_class = last_stems = last_classes = opening = EDGE
+    last_family = last_families = EDGE
     salient = older_salient = oldest_salient = EDGE
     frame = words = asks = 0
     for place in range(len(tokens)):
         stem, word_class = int(tokens[place, STEM]), int(tokens[place, CLASS])
-        roles = int(tokens[place, ROLES])
+        family, roles = int(tokens[place, FAMILY]), int(tokens[place, ROLES])
         asks |= roles & ASKS
         if roles & MARK:
             continue
@@ -127,6 +128,9 @@ def _add_clause(tokens: Tokens, slots: Integers, count: int) -> int:
         count = _add(slots, count, 9, last_classes, word_class)
         count = _add(slots, count, 10, frame, word_class)
         count = _add(slots, count, 11, frame, stem)
+        count = _add(slots, count, 17, last_family, family)
+        count = _add(slots, count, 18, last_families, family)
+        count = _add(slots, count, 19, frame, family)
         if roles & SALIENT:
             count = _add(slots, count, 12, salient, word_class)
             count = _add(slots, count, 12, older_salient, word_class)
@@ -135,7 +139,8 @@ def _add_clause(tokens: Tokens, slots: Integers, count: int) -> int:
             count = _add(slots, count, 14, frame & (NEGATES | REPORTS), word_class)
             oldest_salient, older_salient, salient = older_salient, salient, word_class
         last_stems, last_classes = _mix(last_stem, stem), _mix(last_class, word_class)
-        last_stem, last_class = stem, word_class
+        last_families = _mix(last_family, family)
+        last_stem, last_class, last_family = stem, word_class, family
         if words == 0:
             opening = word_class
         words += 1

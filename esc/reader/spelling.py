@@ -1,5 +1,7 @@
 """Reduce what was typed to plain words: look-alike letters, typos and endings."""
 
+# ruff: noqa: RUF001
+
 import re
 import unicodedata
 from collections.abc import Iterable

@@ -21,8 +21,9 @@ from esc.reader.vocabulary import Vocabulary
 SEED = 0
 HASTY_COPIES = 2
 FEWEST_LINES_PER_FEATURE = 2
-KIND_FIT, FLAG_FIT, FLUENCY_FIT = 1.0, 3.0, 0.5  # Inverse strengths of regularisation.
+KIND_FIT, FLAG_FIT, FLUENCY_FIT = 1.0, 0.7, 0.2  # Inverse strengths of regularisation.
 FLAG_KINDS = ("harmful", "ask_risk", "refer")  # In the order of the model's outputs.
+LEAST_SCALE = 0.5
 KEYWORDS_PER_KIND = 40
 FEWEST_WORDS_TO_SHUFFLE = 5
 
@@ -76,8 +77,14 @@ def _weights_of(model: LogisticRegression) -> scan.Floats:
 
 
 def _fit_head(featuriser: Featuriser, yes: list[Span], no: list[Span], fit: float) -> scan.Floats:
+    """Fit a yes-or-no output, letting features that lean one way take larger weights."""
+    matrix = featuriser.matrix(yes + no)
+    counts = [1 + side.getnnz(axis=0) for side in (matrix[: len(yes)], matrix[len(yes) :])]
+    odds = (counts[0] / counts[0].sum()) / (counts[1] / counts[1].sum())
+    scale = LEAST_SCALE + np.abs(np.log(odds))
     model = LogisticRegression(C=fit, solver="liblinear", dual=True, random_state=SEED)
-    model.fit(featuriser.matrix(yes + no), [True] * len(yes) + [False] * len(no))
+    model.fit(matrix.multiply(scale), [True] * len(yes) + [False] * len(no))
+    model.coef_ *= scale
     return _weights_of(model)
 
 
@@ -101,7 +108,7 @@ def fit_flag(featuriser: Featuriser, lines: Sequence[Line], kind: str) -> scan.F
 
 
 def telling_phrases(lines: Sequence[Line], length: int) -> list[list[str]]:
-    """List for each kind the phrases that most give it away, which a cheat would string together."""
+    """List for each kind the phrases that give it away, which a cheat would string together."""
     everywhere = Counter(
         phrase for line in lines for phrase in corpus.phrases_of(line.text, length)
     )

@@ -10,7 +10,7 @@ from esc.reader import scan
 from esc.reader.spelling import Speller, stem
 
 DATA = Path(__file__).with_name("data")
-TOKEN = struct.Struct("=5I")  # The columns are named in scan.py.
+TOKEN = struct.Struct("=6I")  # The columns are named in scan.py.
 PREFIX_LETTERS = 5
 SUFFIX_LETTERS = 2
 # A word of no class is classed by its ending, which hints at its part of speech.
@@ -47,7 +47,8 @@ ROLE_CLASSES = {
         "ever wow scoff laugh seem feel think say know hear talk want need hope care deserve "
         "advise contact help stop end insult flaw whine trivial harsh_verb swear blame death "
         "suicide life injure safety helper crisis_service distress feeling_noun hard worse better "
-        "virtue praise good valid sorry alone same people evidence coping other_topic"
+        "virtue praise good valid sorry alone same people evidence coping other_topic substance "
+        "medicine mocking luck secret"
     ),
 }
 MARK_ROLES = {
@@ -72,6 +73,7 @@ class Vocabulary:
         self._stem_classes = {
             stem(word): name for word, name in reversed(self._content_classes.items())
         }
+        self._families = _class_by_word(lexicon["families"])
         self._roles: dict[str, int] = {}
         for role, names in ROLE_CLASSES.items():
             for name in names.split():
@@ -81,7 +83,7 @@ class Vocabulary:
         self._speller = Speller(words)
         self._entries = {word.encode(): self._entry(word) for word in dict.fromkeys(words)}
         for mark, roles in MARK_ROLES.items():
-            self._entries[mark.encode()] = (TOKEN.pack(0, 0, 0, 0, roles), "")
+            self._entries[mark.encode()] = (TOKEN.pack(0, 0, 0, 0, 0, roles), "")
 
     def look_up(self, words: list[bytes]) -> tuple[bytes, frozenset[str]]:
         """Return the words' packed tokens, and the stems of the content words among them."""
@@ -106,7 +108,7 @@ class Vocabulary:
         root = word if word in self._function_classes else stem(word)
         name = self._class_of(word, root)
         prefix, suffix = word[:PREFIX_LETTERS], word[-SUFFIX_LETTERS:]
-        hashes = map(_hash, (root, name, prefix, suffix))
+        hashes = map(_hash, (root, name, self._families.get(name, name), prefix, suffix))
         return TOKEN.pack(*hashes, self._roles.get(name, 0))
 
     def _class_of(self, word: str, root: str) -> str:
