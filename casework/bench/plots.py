@@ -49,7 +49,7 @@ def score_plot(results: Results) -> str:
 def curve_plot(results: Results) -> str:
     environments = results.environments
     figure, panels = grid(len(environments), max(map(len, environments.values())), sharey="row")
-    lines = {}
+    lines: dict[str, Any] = {}
     for row, tasks in zip(panels, environments.values(), strict=True):
         for panel, task in zip(row, tasks, strict=False):
             draw_curves(panel, results, task)

@@ -44,7 +44,7 @@ def markdown_table(table: Table) -> str:
 def write_section(page: Path, name: str, blocks: Iterable[str]) -> None:
     """Replace the page's generated section of this name, or add it. The rest is left as it is."""
     start, end = f"<!-- casework bench: {name} -->", f"<!-- end of {name} -->"
-    text = page.read_text(encoding="utf-8") if page.exists() else ""
+    text = page.read_bytes().decode() if page.exists() else ""
     if start not in text:
         text += f"\n{start}{end}\n"
     before, _, rest = text.partition(start)
@@ -52,4 +52,4 @@ def write_section(page: Path, name: str, blocks: Iterable[str]) -> None:
     if not found:
         raise ValueError(f"{page} has {start} without {end} after it.")
     page.parent.mkdir(parents=True, exist_ok=True)
-    page.write_text(before + "\n\n".join([start, *blocks, end]) + after, encoding="utf-8")
+    page.write_bytes((before + "\n\n".join([start, *blocks, end]) + after).encode())

@@ -1,5 +1,6 @@
 """Spreading independent jobs over this machine's cores, or over a Ray cluster."""
 
+import logging
 import multiprocessing
 import os
 import signal
@@ -53,7 +54,7 @@ def ray_workers(address: str) -> Iterator[Submit]:
     require_extra("ray")
     import ray
 
-    with ray.init(address, logging_level="error"):
+    with ray.init(address, logging_level=logging.ERROR):
         yield lambda function, job: ray.remote(function).remote(job).future()
 
 
