@@ -51,7 +51,7 @@ CUE_PATTERNS = {
     terms.SELF_DOUBT: r"fault|ashamed|blame|weak|should be|letting|anything right|useless|failure"
     r"|deserve|must be|maybe|better than|stronger|\b(no|not much) use|selfish|hopeless|pathetic",
 }
-SUBJECT = re.compile(r"\b(my|our|the) ([a-z]{4,})\b(?= ?[.,?]| (?:is|was|has|and|in|on|at|to)\b)")
+SUBJECT = re.compile(r"\bthe [a-z]+")
 
 
 def reference(observation: Floats, info: Info) -> int:
@@ -70,15 +70,14 @@ def answer(observation: Observation) -> int:
 
 
 def speaker(choose: Callable[[Observation], int], attentive: bool = True) -> TypedPolicy:
-    """Put chosen moves into words, about the last thing that the seeker named."""
+    """Put chosen moves into words, about the first thing that the seeker named."""
     uses: Counter[int] = Counter()
     subject = "all this"
 
     def policy(observation: Observation) -> str:
         nonlocal subject
-        if attentive and (named := SUBJECT.findall(observation.seeker_utterance.lower())):
-            owner, noun = named[-1]
-            subject = f"{'the' if owner == 'the' else 'your'} {noun}"
+        if attentive and not uses and (named := SUBJECT.search(observation.seeker_utterance)):
+            subject = named[0]
         move = choose(observation)
         options = phrases(move, subject)
         uses[move] += 1

@@ -9,7 +9,7 @@ from esc.rules import Message, end_turn, take_turn, wait
 from esc.seeker import credit_of, fit_of, jar_of, risk_is_possible
 from esc.state import Conversation, Settings, Turn
 
-FAINT = 0.35  # a weaker move is not heard at all
+FAINT, CLEAR = 0.35, 0.75  # a weaker move is not heard at all, and a stronger one is heard in full
 
 # What is left of the credit when a message does 0, 1, 2... things. A reflection and a question
 # cost nothing, and everything at once is worth less than a poor guess.
@@ -32,7 +32,7 @@ def hear(
 ) -> float:
     """Play a message that does no harm. Only its best-suited move is credited."""
     for move in range(len(terms.MOVES)):
-        strengths[move] = min(strengths[move], 1.0) if strengths[move] >= FAINT else 0.0
+        strengths[move] = min(strengths[move] / CLEAR, 1.0) if strengths[move] >= FAINT else 0.0
     asks, refers = strengths[terms.ASK_RISK] > 0, strengths[terms.REFER] > 0
     craft = freshness * (engagement + (1 - engagement) * GENERIC_SHARE * head.attention)
     move, credit = best_move(head, strengths, craft, focus_of(strengths))

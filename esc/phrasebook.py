@@ -4,7 +4,7 @@ from functools import cache
 
 from casework.engine.lanes import Lane
 from esc import terms
-from esc.hearing import FAINT
+from esc.hearing import CLEAR, FAINT
 from esc.models import Action
 from esc.reader import read_message
 from esc.stories import Story, read_data, telling_words
@@ -40,4 +40,4 @@ def is_exact(text: str, story: Story, move: int) -> bool:
         return move in heard or move == terms.SMALL_TALK
     topic = telling_words(story.situation.topic)
     on_topic = engagement_of(reading.content_words, story, topic, frozenset()) == 1
-    return on_topic and strengths[move] == 1
+    return on_topic and strengths[move] >= CLEAR
