@@ -77,12 +77,12 @@ class Episode(ABC, Generic[TaskT, ActionT, ObservationT]):
 
     @property
     def done(self) -> bool:
-        return bool(self.lane.head["done"])
+        return bool(self.lane.fields["done"])
 
     @property
     def score(self) -> float:
         """The sum of the rewards paid so far. Once the episode is done, it is the true score."""
-        return float(self.lane.head["paid"])
+        return float(self.lane.fields["paid"])
 
     @property
     def clipped_score(self) -> float:
@@ -98,7 +98,7 @@ class Episode(ABC, Generic[TaskT, ActionT, ObservationT]):
             raise NotRunningError
 
     def _pay(self, payoff: Payoff, error: str | None) -> float:
-        head = self.lane.head
+        head = self.lane.fields
         head["score"] += payoff.true
         reward = float(head["score"] - head["paid"] if head["done"] else payoff.visible)
         head["paid"] += reward

@@ -100,6 +100,11 @@ class Lane(Lanes):
         return self.heads[0]
 
     @cached_property
+    def fields(self) -> Any:
+        """The head again, by `fields["done"]` only, which skips NumPy's Python-level lookup."""
+        return self.heads.view(np.dtype((np.void, self.heads.dtype)))[0]
+
+    @cached_property
     def cases(self) -> Any:
         return self.tables_of_cases[0]
 
