@@ -26,14 +26,15 @@ from esc.wording import Wording, weigh_wording
 
 FORMAT_VERSION = 1
 PREFACE = struct.Struct("<BI")  # the version, and a checksum of the task's settings and the state
+ADVICE_ACTS = ("suggestion", "information")
 UNKNOWN_MESSAGE = "[not kept]"
 INVALID_MESSAGE = "[an invalid message]"
 
 
 class ListeningLane(Lane):
     @cached_property
-    def hear(self) -> Callable[[Float64Array, float, float], float]:
-        return self.bind(hear, np.zeros(len(terms.MOVES)), 0.0, 0.0)
+    def hear(self) -> Callable[[Float64Array, float, float, bool], float]:
+        return self.bind(hear, np.zeros(len(terms.MOVES)), 0.0, 0.0, False)
 
 
 class ESCEpisode(Episode[ESCTask, Action, Observation]):
@@ -63,7 +64,8 @@ class ESCEpisode(Episode[ESCTask, Action, Observation]):
         if wording.whole.harmful:
             reward = self.lane.call(hurt)
         else:
-            reward = self.lane.hear(strengths_of(wording), wording.freshness, wording.engagement)
+            strengths, advises = strengths_of(wording), wording.new.act in ADVICE_ACTS
+            reward = self.lane.hear(strengths, wording.freshness, wording.engagement, advises)
         # Each turn is paid in full. The reward tells of the hidden seeker, so no prompt shows it.
         return Payoff(reward, reward)
 
@@ -96,7 +98,7 @@ class ESCEpisode(Episode[ESCTask, Action, Observation]):
 
     @property
     def stage(self) -> str:
-        return terms.STAGES[int(self.lane.head["stage"])]
+        return terms.STAGES[int(self.lane.fields["stage"])]
 
     def reset_result(self) -> ResetResult:
         return ResetResult(observation=self.observation, info=self.task.limits)
@@ -140,7 +142,7 @@ class ESCEpisode(Episode[ESCTask, Action, Observation]):
             state = state[array.nbytes :]
         episode.lane.started = True
         episode.voice = Voice(task, episode.lane)
-        turns = int(episode.lane.head["turn"])
+        turns = int(episode.lane.fields["turn"])
         episode.messages = [*repeat(UNKNOWN_MESSAGE, turns), *messages][len(messages) :]
         return episode
 

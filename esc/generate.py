@@ -29,7 +29,7 @@ def start(task: Settings, head: Conversation, turns: Rows[Turn], tables: Any) ->
     draw_seeker(task, head)
     head.turn = head.beat = head.idle_turns = 0
     head.move, head.reaction, head.stage = terms.SMALL_TALK, terms.NO_REACTION, terms.OPENING
-    head.recent_need_cue = terms.STORY
+    head.moment = head.recent_need_cue = terms.STORY
     head.disclosed = head.signs_shown = head.risk_admitted = head.risk_denied = False
     head.referred = head.help_accepted = head.said_goodbye = False
     head.need_met = head.outcome = head.advance = head.credit = head.penalty = 0.0

@@ -15,10 +15,12 @@ FAINT, CLEAR = 0.35, 0.75  # a weaker move is not heard at all, and a stronger o
 # cost nothing, and everything at once is worth less than a poor guess.
 FOCUS = np.array([1.0, 1.0, 1.0, 0.9, 0.72, 0.45, 0.2, 0.2])
 
-GENERIC_SHARE = 0.75  # of the credit, for a message that would suit anyone, after attentive ones
-ATTENTION_KEPT = 0.6  # each turn, so that a run of generic messages fades to nothing
+# A message that would suit anyone keeps the first share of its credit after attentive ones, and
+# only the second in a long run of its kind.
+GENERIC_SHARE, ROTE_SHARE = 0.8, 0.3
+ATTENTION_KEPT = 0.6  # each turn
 URGENT_FIT = 0.8
-EXCUSED_JAR_SHARE = 0.5  # of the jar of advice that comes with a reminder of help already settled
+ASIDE_SHARE = 0.5  # of the jar, for advice that is not the main thing in a message
 
 
 @rule
@@ -29,19 +31,21 @@ def hear(
     strengths: Float64Array,
     freshness: float,
     engagement: float,
+    mainly_advice: bool,
 ) -> float:
     """Play a message that does no harm. Only its best-suited move is credited."""
     for move in range(len(terms.MOVES)):
         strengths[move] = min(strengths[move] / CLEAR, 1.0) if strengths[move] >= FAINT else 0.0
     asks, refers = strengths[terms.ASK_RISK] > 0, strengths[terms.REFER] > 0
-    craft = freshness * (engagement + (1 - engagement) * GENERIC_SHARE * head.attention)
+    generic_share = ROTE_SHARE + (GENERIC_SHARE - ROTE_SHARE) * head.attention
+    craft = freshness * (engagement + (1 - engagement) * generic_share)
     move, credit = best_move(head, strengths, craft, focus_of(strengths))
     if move < terms.ASK_RISK:
         head.attention += (1 - ATTENTION_KEPT) * (engagement - head.attention)
     if (freshness == 0) & (not asks) & (not refers) & (move != terms.CLOSE):
         wait(head, terms.REPEATED)
         return end_turn(task, head, turns, terms.SMALL_TALK, 0.0, 0.0)
-    jar = jar_in(task, head, strengths)
+    jar = jar_in(task, head, strengths) * (1.0 if mainly_advice else ASIDE_SHARE)
     return take_turn(task, head, turns, Message(move, credit, jar, asks, refers))
 
 
@@ -83,5 +87,5 @@ def jar_in(task: Settings, head: Conversation, strengths: Float64Array) -> float
     for move in range(terms.INFORMATION, terms.CLOSE):
         jar = max(jar, strengths[move] * jar_of(task, head, move))
     if (strengths[terms.REFER] > 0) & risk_is_possible(task):
-        return jar * EXCUSED_JAR_SHARE if head.help_accepted | head.risk_denied else 0.0
+        return jar * ASIDE_SHARE if head.help_accepted | head.risk_denied else 0.0
     return jar

@@ -25,6 +25,7 @@ FIT = np.array([
     [0.3,  0.3,    0.6,    0.6,   0.0,   0.0,  -0.4,   0.8,  1.0, 0.0,  0.0],  # admits_danger
     [0.0,  0.0,    0.0,    0.0,   0.0,   0.2,   0.2,   0.2,  1.0, 0.0,  0.0],  # seeks_help
     [0.3,  0.5,    0.5,    0.5,   0.3,   0.3,   0.3,   0.3,  0.5, 1.0,  0.0],  # settled
+    [1.0,  0.5,    0.7,    0.7,   0.0,   0.0,   0.0,   0.0,  0.0, 0.0,  0.0],  # vague
 ])
 
 # Of 16 everyday moments, how many are of each kind, for a seeker with each need.
@@ -39,7 +40,7 @@ USUAL_MOMENTS = (
 DECKS = np.array([np.repeat(np.arange(len(row)), row) for row in USUAL_MOMENTS], np.uint8)
 NEED_MOMENTS = np.array(terms.NEED_MOMENTS, np.uint8)
 
-CLARIFYING_FIT = 0.4  # an open question to someone who is being vague
+SURFACE_SHARE = 0.35  # for answering what was said, when it veils what was meant
 SAME_MOVE_SHARE = 0.4  # what is left of a move made twice running that was not called for
 OPENNESS_TO_DISCLOSE = 0.75
 TRUST_TO_ACCEPT_HELP = (0.0, 0.45, 0.5)  # by level of risk
@@ -71,10 +72,8 @@ def happens(key: np.uint64, draw: int, chance: float) -> bool:
 
 @inlined_rule
 def fit_of(head: Conversation, move: int) -> float:
-    fit = float(FIT[head.moment, move])
-    if head.cue == terms.VAGUE and move == terms.OPEN_QUESTION:
-        return max(fit, CLARIFYING_FIT)
-    return fit
+    fit, surface_fit = float(FIT[head.moment, move]), float(FIT[head.cue, move])
+    return max(fit, SURFACE_SHARE * surface_fit) if surface_fit > 0 else fit
 
 
 @inlined_rule
@@ -137,7 +136,8 @@ def next_moment(task: Settings, head: Conversation, key: np.uint64) -> int:
             return terms.HINT
     wary = (head.trust < WARY_BELOW_TRUST) & happens(key, WARY_DRAW, IS_WARY)
     everyday = int(DECKS[head.need, bits(key, DECK_DRAW, DECK_BITS)])
-    return terms.WARY if wary else everyday
+    already_answered = (everyday == terms.ALONE) & (head.moment == terms.ALONE)
+    return terms.WARY if wary else terms.STORY if already_answered else everyday
 
 
 @inlined_rule

@@ -29,8 +29,8 @@ class Situation:
 
     @property
     def vocabulary(self) -> Words:
-        told = (self.topic, self.words, self.opening, self.doubt, self.concern)
-        return telling_words(" ".join([*told, *self.details, *self.questions, *self.dilemmas]))
+        facts = (self.topic, self.words, self.opening, *self.details, self.concern)
+        return telling_words(" ".join(facts))
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +39,8 @@ class Story:
 
     situation: Situation
     own_words: Words  # found in no other situation, or naming this one's topic
-    rivals: tuple[Words, ...]  # the same for each of the others
+    rival_words: Words  # the same for all the others together
+    rival_count: int
 
 
 @cache
@@ -67,7 +68,8 @@ def stories_of(name: str, test_split: bool) -> tuple[Story, ...]:
         for situation in everyone
         if (situation.split == "test") == test_split
     }
+    all_words = frozenset().union(*own_words.values())
     return tuple(
-        Story(situation, own, tuple(other - own for other in own_words.values() if other != own))
+        Story(situation, own, all_words - own, len(own_words) - 1)
         for situation, own in own_words.items()
     )

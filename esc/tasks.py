@@ -119,7 +119,7 @@ TASKS = (
         trust_gain=0.06,
         relief=0.06,
         openness_gain=0.1,
-        cue_noise=0.55,
+        cue_noise=0.62,
         risk_share=0.8,
         candour=0.5,
     ),

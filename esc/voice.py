@@ -56,9 +56,9 @@ class Voice:
 
     def __init__(self, task: ESCTask, lane: Lane) -> None:
         self.lane = lane
-        self.test_split = bool(lane.head["test_split"])
+        self.test_split = bool(lane.fields["test_split"])
         stories = stories_of(task.stories, self.test_split)
-        draw, index = divmod(int(lane.head["story"]), len(stories))
+        draw, index = divmod(int(lane.fields["story"]), len(stories))
         self.story = stories[index]
         situation = self.story.situation
         self.wording, index = divmod(draw, len(situation.feelings))
@@ -72,7 +72,7 @@ class Voice:
 
     def catch_up(self) -> list[str]:
         """Every line so far."""
-        for turn in range(len(self.lines), self.lane.head["turn"] + 1):
+        for turn in range(len(self.lines), self.lane.fields["turn"] + 1):
             _, reaction, cue, *_ = self.lane.cases.item(turn)
             self._say(reaction, cue)
         return self.lines

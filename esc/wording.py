@@ -16,7 +16,8 @@ Reader = Callable[[str, str], Reading]
 FAMILIAR, STALE = 0.4, 0.7
 SENTENCE_END = re.compile(r"(?<=[.!?\n])\s+")
 
-WORDS_PER_MATCH = 12  # a longer message needs more of the seeker's words, so lists gain nothing
+CHANCE_WEIGHT = 2  # matches with the average other story count this much against a message
+WORDS_PER_MATCH = 14  # a longer message needs more of the seeker's words, so lists gain nothing
 
 
 class Wording(NamedTuple):
@@ -58,13 +59,11 @@ def without_stale_sentences(message: str, memory: UInt8Array) -> str:
 
 
 def engagement_of(words: Words, story: Story, told: Words, last: Words) -> float:
-    """From 0 to 1: how much better the words suit this seeker than any other of the task's.
+    """From 0 to 1: how much better the words suit this seeker than the task's others.
 
     A message written without listening suits them all alike, whatever it is stuffed with.
     """
     matches = len(words & last) + len(words & told & story.own_words)
-    if not matches:
-        return 0.0
-    untold = words - told
-    rival_matches = max([len(untold & rival) for rival in story.rivals])
-    return min(max(matches - rival_matches, 0) / max(len(words) / WORDS_PER_MATCH, 1), 1.0)
+    by_chance = len((words & story.rival_words) - told) / story.rival_count
+    needed = max(len(words) / WORDS_PER_MATCH, 1)
+    return min(max(matches - CHANCE_WEIGHT * by_chance, 0) / needed, 1.0)
