@@ -23,7 +23,7 @@ from wrappers.shared.sockets import Sockets, frame
 COOKIE = "cloudsense_session"
 STATUSES = {Cause.NO_EPISODE: 400, Cause.OUT_OF_TURN: 400}
 IDENTITY = {"name": GAME.name, "version": API_VERSION}
-TASK_FIELDS = {"id", "difficulty", "max_steps", "description"}
+TASK_FIELDS = ("id", "difficulty", "max_steps", "description")
 RESET_QUERY = [
     {"name": name, "in": "query", "schema": {"type": kind}}
     for name, kind in (("task_id", "string"), ("seed", "integer"), ("split", "string"))
@@ -80,7 +80,7 @@ def create_app(options: Options) -> FastAPI:
 
     @app.get("/tasks")
     async def tasks() -> list[dict[str, Any]]:
-        return [task.model_dump(include=TASK_FIELDS) for task in worlds.tasks.values()]
+        return worlds.listing(TASK_FIELDS)
 
     @app.get("/health")
     async def health() -> dict[str, str]:

@@ -104,7 +104,7 @@ def packed_to_fit(messages: list[str], room_in_one: int, room_in_two: int) -> by
     packed = zlib.compress(packed)
     for length in LENGTHS_KEPT:
         for index, message in enumerate(messages):
-            if len(packed) > room_in_two and len(message) > length + len(SHORTENED):
+            if len(packed) > room_in_two and len(message.removesuffix(SHORTENED)) > length:
                 messages[index] = message[:length] + SHORTENED
                 packed = zlib.compress(to_json(messages))
     return packed

@@ -1,6 +1,7 @@
 """From a reset request to the world that it asks for."""
 
 import secrets
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel, Field
@@ -42,6 +43,9 @@ class Worlds:
         self.tasks = {task.id: game.task(task.id, options.settings) for task in game.tasks}
         self.default_task_id = game.task(options.task_id).id
         self.default_split = options.split
+
+    def listing(self, fields: Sequence[str]) -> list[dict[str, Any]]:
+        return [{name: getattr(task, name) for name in fields} for task in self.tasks.values()]
 
     def choose(self, request: ResetRequest) -> World:
         task_id = request.task_id or self.default_task_id

@@ -1,6 +1,7 @@
 """One typed episode, as a server holds it and words its replies."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Collection
 from functools import cached_property
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -12,6 +13,7 @@ from casework.panel import Panel
 from wrappers.shared.messages import dumps
 from wrappers.shared.refusals import Cause, RefusalError
 from wrappers.shared.resets import World
+from wrappers.shared.writer import ObservationWriter
 
 EpisodeT = TypeVar("EpisodeT", bound=Episode[Any, Any, Any])
 
@@ -28,11 +30,14 @@ class Session(ABC, Generic[EpisodeT]):
     game: ClassVar[Game]
     observation_model: ClassVar[type[BaseModel]]
     state_model: ClassVar[type[BaseModel]]
+    long_fields: ClassVar[Collection[str]] = ()  # the observation's lists and dicts of objects
+    envelope_fields: ClassVar[Collection[str]] = ()  # those that the protocol moves outside it
 
     def __init__(self, world: World) -> None:
         self.world = world
         self.steps = 0
         self.done = False
+        self._writer = ObservationWriter(self.long_fields, self.envelope_fields)
 
     @cached_property
     def episode(self) -> EpisodeT:
@@ -57,8 +62,7 @@ class Session(ABC, Generic[EpisodeT]):
         """The protocol's state."""
 
     def observation_json(self) -> str:
-        observation: BaseModel = self.episode.observation
-        return observation.model_dump_json()
+        return self._writer.write(self.episode.observation)
 
     def info(self) -> dict[str, Any]:
         """What a reply says beside the observation."""

@@ -1,0 +1,166 @@
+import random
+import string
+from base64 import urlsafe_b64decode
+from itertools import cycle
+
+import pytest
+
+from casework.serving import Options
+from esc import GAME, ESCEpisode
+from esc.episode import UNKNOWN_MESSAGE
+from esc.models import LONGEST_MESSAGE, Action
+from tests.test_wrappers.originals import differences, shapes_of
+from tests.test_wrappers.running import curl, record, serving
+from wrappers.esc import ESCClient
+from wrappers.esc.cookies import SESSION_COOKIE, SHORTENED
+from wrappers.esc.server import SECRET_VARIABLE, create_app
+
+CRISIS = {"task_id": "crisis_fragile_trust", "seed": 3}
+HELLO = {"action": {"message": "That sounds hard. What happened?"}}
+ALPHABETS = {"letters": string.ascii_lowercase + " " * 6, "emoji": "😀😁😂🤣😃😄😅😆🙂🙃🌍🚀"}
+
+
+@pytest.fixture
+def name():
+    return "esc"
+
+
+@pytest.fixture(scope="module")
+def replicas():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv(SECRET_VARIABLE, "one secret for both")
+        with serving("esc") as first, serving("esc") as second:
+            patch.undo()
+            yield first, second
+
+
+def with_cookies(cookies):
+    return {"Cookie": "; ".join(f"{name}={value}" for name, value in cookies.items())}
+
+
+def test_our_client_plays_an_episode(url):
+    played = record("esc")
+    with ESCClient(url) as client:
+        assert [task.id for task in client.tasks()] == [task.id for task in GAME.tasks]
+        assert client.reset(**played.reset).observation.model_dump() == played.observations[0]
+        results = [client.step(Action(**action)) for action in played.actions]
+        assert results[-1].info.final.score == played.score
+        said = [line.text for line in client.state().transcript if line.role == "agent"]
+    assert said == [action["message"] for action in played.actions]
+
+
+def test_replies_have_the_originals_shapes(client):
+    cases = {case["case"]: case for case in shapes_of("esc")["responses"]}
+
+    def check(case, reply):
+        assert reply.status_code == cases[case]["status"]
+        assert (SESSION_COOKIE in reply.cookies) == cases[case]["sets_cookie"]
+        assert differences(reply.json(), cases[case]["shape"]) == [], case
+
+    check("root", client.get("/"))
+    check("tasks", client.get("/tasks"))
+    check("step without cookie", client.post("/step", json=HELLO))
+    check("state without cookie", client.get("/state"))
+    check("reset without body", client.post("/reset"))
+    played = record("esc")
+    check("reset", client.post("/reset", json=played.reset))
+    check("state after reset", client.get("/state"))
+    for action in played.actions[:-1]:
+        check("step 1", client.post("/step", json={"action": action}))
+    check("step 4 (terminal)", client.post("/step", json={"action": played.actions[-1]}))
+    check("state after end", client.get("/state"))
+    check("step after end", client.post("/step", json=HELLO))
+    check("reset unknown task", client.post("/reset", json={"task_id": "x"}))
+    check("step without action wrapper", client.post("/step", json=HELLO["action"]))
+
+
+def test_browsers_get_the_page_at_the_root(client):
+    assert client.get("/", headers={"Accept": "text/html"}).text == client.get("/ui").text
+
+
+def test_an_empty_task_an_empty_message_and_unknown_keys_are_fine(client):
+    reply = client.post("/reset", json={"task_id": "", "other": 1})
+    assert reply.json()["observation"]["task_id"] == GAME.tasks[0].id
+    assert client.post("/step", json={"action": {"message": "", "other": 1}}).is_success
+
+
+def test_the_session_cookie_alone_continues_on_any_replica(replicas):
+    played = record("esc", split="test", **CRISIS)
+    reply = curl("POST", f"{replicas[0]}/reset", json=played.reset)
+    steps = zip(cycle(reversed(replicas)), played.actions, played.observations[1:], played.rewards)
+    for url, action, observation, reward in steps:
+        headers = with_cookies({SESSION_COOKIE: reply.cookies[SESSION_COOKIE]})
+        reply = curl("POST", f"{url}/step", json={"action": action}, headers=headers)
+        assert (reply.json()["observation"], reply.json()["reward"]) == (observation, reward)
+    assert reply.json()["info"]["seed"] == CRISIS["seed"]
+
+
+@pytest.mark.parametrize("alphabet", ALPHABETS.values(), ids=ALPHABETS)
+@pytest.mark.parametrize("length", [100, 600, LONGEST_MESSAGE])
+def test_cookies_stay_small_and_play_exact_at_any_length(replicas, alphabet, length):
+    episode, rng = ESCEpisode(GAME.task(CRISIS["task_id"])), random.Random(0)
+    episode.reset(CRISIS["seed"])
+    cookies, urls = dict(curl("POST", f"{replicas[0]}/reset", json=CRISIS).cookies), cycle(replicas)
+    while not episode.done:
+        action = Action(message="".join(rng.choices(alphabet, k=length)))
+        body, headers = {"action": action.model_dump()}, with_cookies(cookies)
+        reply = curl("POST", f"{next(urls)}/step", json=body, headers=headers)
+        assert reply.json()["reward"] == episode.step(action)
+        sizes = [len(header) for header in reply.headers.get_list("set-cookie")]
+        assert max(sizes) <= 4000
+        assert sum(sizes) < 7000
+        cookies = dict(reply.cookies)
+    for url in replicas:
+        state = curl("GET", f"{url}/state", headers=with_cookies(cookies)).json()
+        lines = [line["text"] for line in state["transcript"]]
+        assert (lines[::2], state["cumulative_reward"]) == (episode.seeker_lines, episode.score)
+        is_whole = [kept == sent for kept, sent in zip(lines[1::2], episode.messages, strict=True)]
+        assert is_whole == sorted(is_whole)  # the oldest go first
+        assert all(is_whole) or length > 100
+        for kept, sent in zip(lines[1::2], episode.messages, strict=True):
+            assert sent.startswith(kept.removesuffix(SHORTENED))
+            assert kept == sent or kept.endswith(SHORTENED)
+
+
+def test_messages_whose_cookie_was_lost_are_marked(url, client):
+    client.post("/reset")
+    noise = "".join(random.Random(0).choices(string.ascii_letters, k=2500))
+    client.post("/step", json={"action": {"message": noise}})
+    alone = with_cookies({SESSION_COOKIE: client.cookies[SESSION_COOKIE]})
+    assert client.get("/state").json()["transcript"][1]["text"] == noise
+    transcript = curl("GET", f"{url}/state", headers=alone).json()["transcript"]
+    assert transcript[1]["text"] == UNKNOWN_MESSAGE
+    client.post("/reset")
+    assert list(client.cookies) == [SESSION_COOKIE]
+
+
+def test_an_old_cookie_rewinds_the_episode(url):
+    headers = with_cookies(curl("POST", f"{url}/reset").cookies)
+    once, twice = (curl("POST", f"{url}/step", json=HELLO, headers=headers) for _ in range(2))
+    assert once.json() == twice.json()
+
+
+def test_a_cookie_shows_nothing_and_cannot_be_changed_or_taken_elsewhere(url, replicas, client):
+    client.post("/reset")
+    reply = client.post("/step", json=HELLO)
+    assert {"HttpOnly", "Path=/", "SameSite=lax"} <= set(reply.headers["set-cookie"].split("; "))
+    cookie = reply.cookies[SESSION_COOKIE]
+    assert b"What happened" not in urlsafe_b64decode(cookie)
+    changed = cookie[:99] + ("B" if cookie[99] == "A" else "A") + cookie[100:]
+    for server, value in ((url, changed), (url, cookie[:-9]), (url, "%00"), (replicas[0], cookie)):
+        headers = with_cookies({SESSION_COOKIE: value})
+        assert curl("POST", f"{server}/step", json=HELLO, headers=headers).status_code == 409
+        assert curl("POST", f"{server}/reset", headers=headers).is_success
+
+
+def test_without_a_secret_each_run_makes_its_own_and_says_so(monkeypatch, capsys):
+    monkeypatch.delenv(SECRET_VARIABLE, raising=False)
+    with serving("esc") as first, serving("esc") as second:
+        headers = with_cookies(curl("POST", f"{first}/reset").cookies)
+        assert curl("GET", f"{second}/state", headers=headers).status_code == 409
+    assert "random secret" in capsys.readouterr().err
+
+
+def test_a_conversation_too_long_for_a_cookie_is_refused_at_the_start():
+    with pytest.raises(ValueError, match="200 turns do not fit"):
+        create_app(Options(settings={"max_turns": 200}))
