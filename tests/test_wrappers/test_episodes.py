@@ -110,7 +110,7 @@ def test_a_bad_request_gets_a_short_error_and_changes_nothing(name, client):
     for body in BAD_BODIES:
         reply = client.post("/step", content=body)
         assert reply.status_code == 422
-        assert reply.json()["detail"][0].keys() == {"type", "loc", "msg", "input"}
+        assert reply.json()["detail"][0].keys() >= {"type", "loc", "msg", "input"}
         assert len(reply.content) < LONGEST_ERROR
     unknown = client.post("/reset", json={"task_id": HUGE})
     assert unknown.status_code == 400

@@ -5,15 +5,15 @@ from itertools import cycle
 
 import pytest
 
-from casework.serving import Options
 from esc import GAME, ESCEpisode
 from esc.episode import UNKNOWN_MESSAGE
 from esc.models import LONGEST_MESSAGE, Action
+from esc.tasks import ESCTask
 from tests.test_wrappers.originals import differences, shapes_of
 from tests.test_wrappers.running import curl, record, serving
 from wrappers.esc import ESCClient
 from wrappers.esc.cookies import SESSION_COOKIE, SHORTENED
-from wrappers.esc.server import SECRET_VARIABLE, create_app
+from wrappers.esc.server import SECRET_VARIABLE
 
 CRISIS = {"task_id": "crisis_fragile_trust", "seed": 3}
 HELLO = {"action": {"message": "That sounds hard. What happened?"}}
@@ -161,6 +161,7 @@ def test_without_a_secret_each_run_makes_its_own_and_says_so(monkeypatch, capsys
     assert "random secret" in capsys.readouterr().err
 
 
-def test_a_conversation_too_long_for_a_cookie_is_refused_at_the_start():
-    with pytest.raises(ValueError, match="200 turns do not fit"):
-        create_app(Options(settings={"max_turns": 200}))
+def test_the_longest_conversation_that_can_be_set_fits_in_the_cookie():
+    longest = ESCTask.model_fields["max_turns"].metadata[-1].le
+    with serving("esc", settings={"max_turns": longest}) as url:
+        assert len(curl("POST", f"{url}/reset").headers.get_list("set-cookie")[0]) <= 4000

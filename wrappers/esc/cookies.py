@@ -19,7 +19,7 @@ from casework.engine.lanes import Split
 from esc import ESCEpisode
 from wrappers.esc.session import ESCSession
 from wrappers.shared.refusals import Cause, RefusalError
-from wrappers.shared.resets import NO_CHOICES, World, Worlds
+from wrappers.shared.resets import World, Worlds
 from wrappers.shared.routes import set_cookie
 
 SESSION_COOKIE, TRANSCRIPT_COOKIE = "esc_session_id", "esc_transcript"
@@ -42,10 +42,6 @@ class CookieJar:
         self.worlds = worlds
         # Only a shortcut: these are the episodes that the newest cookies would restore.
         self._recent: OrderedDict[tuple[str, str], ESCSession] = OrderedDict()
-        for task in worlds.tasks.values():
-            dump = ESCSession(worlds.choose(NO_CHOICES)._replace(task=task)).episode.dump()
-            if HEADER.size + len(dump) > SESSION_ROOM:
-                raise ValueError(f"{task.max_turns} turns do not fit in a cookie. Set fewer.")
 
     def write(self, session: ESCSession, request: Request, response: Response) -> None:
         dump = session.episode.dump()

@@ -3,7 +3,7 @@
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
-from pydantic_core import ErrorDetails, from_json, to_json
+from pydantic_core import ErrorDetails, from_json, to_json, to_jsonable_python
 
 from casework.errors import MOST_PROBLEMS_SHOWN, summarise
 from wrappers.shared.refusals import LONGEST_ECHO, Cause, RefusalError, clipped
@@ -30,13 +30,13 @@ def validate(model: type[Model], fields: object, cause: Cause = Cause.INVALID) -
     try:
         return model.model_validate(fields)
     except ValidationError as error:
-        problems = error.errors(include_url=False, include_context=False)[:MOST_PROBLEMS_SHOWN]
+        problems = error.errors()[:MOST_PROBLEMS_SHOWN]
         raise RefusalError(cause, summarise(error), errors=[*map(shortened, problems)]) from None
 
 
 def refusal(cause: Cause, kind: str, message: str) -> RefusalError:
     """A problem with a whole message, in the form that pydantic gives to one with a field."""
-    problem = {"type": kind, "loc": [], "msg": message, "input": {}}
+    problem = {"type": kind, "loc": [], "msg": message, "input": {}, "ctx": {"error": message}}
     return RefusalError(cause, message, errors=[problem])
 
 
@@ -45,7 +45,9 @@ def shortened(problem: ErrorDetails) -> dict[str, Any]:
     if len(to_json(value)) > LARGEST_INPUT_ECHOED:
         value = clipped(value) if isinstance(value, str) else type(value)()
     place = [clipped(part) if isinstance(part, str) else part for part in problem["loc"]]
-    return {**problem, "loc": place, "input": value}
+    # The context of a model's own check holds its exception.
+    context = to_jsonable_python(problem.get("ctx", {}), fallback=str)
+    return {**problem, "loc": place, "input": value, "ctx": context}
 
 
 def dumps(value: object) -> str:

@@ -1,0 +1,94 @@
+// Each role's observation, turned into the one form that the FraudArena page draws:
+// `ads`, each with what this role knows of it, `ties` between them, and `stats`.
+
+const FINDING_HEADER = /^\[(ad_\d+) \/ (\w+)\]\n/m;
+
+function findingsByAd(text) {
+  const [, ...parts] = text.split(FINDING_HEADER);
+  const findings = {};
+  while (parts.length) {
+    const [id, tool, finding] = parts.splice(0, 3);
+    (findings[id] ??= {})[tool] = finding.trim();
+  }
+  return findings;
+}
+
+export function investigatorSight(observation) {
+  const findings = findingsByAd(observation.investigation_findings);
+  const files = Object.entries(observation.case_files);
+  const { steps_remaining: steps, reviewed, total_ads: total } = observation.queue_status;
+  const tiesOf = (others, style) =>
+    files.flatMap(([id, file]) => others(file).filter((other) => other > id).map((other) => [id, other, style]));
+  return {
+    ads: files.map(([id, { ad_copy, verdict, readings, shared_with, linked_to, ...facts }]) => {
+      const sharers = Object.entries(shared_with).filter(([, ids]) => ids.length)
+        .map(([kind, ids]) => [`shares ${kind} with`, ids.join(", ")]);
+      const linked = linked_to.join(", ") || null;
+      const known = { ...facts, ...Object.fromEntries(sharers), linked_to: linked };
+      return { id, copy: ad_copy, verdict, readings, findings: findings[id], facts: known };
+    }),
+    ties: [
+      ...tiesOf((file) => Object.values(file.shared_with).flat(), "warn dashed"),
+      ...tiesOf((file) => file.linked_to, "focus"),
+    ],
+    stats: [["Steps left", steps], ["Decided", `${reviewed} of ${total}`]],
+  };
+}
+
+export function fraudsterSight(observation) {
+  const rulings = new Map(observation.prior_verdicts.map((ruling) => [ruling.ad_id, ruling]));
+  return {
+    ads: observation.current_queue.map(({ ad_id: id, ad_copy, category, status, slot_index }) => ({
+      id,
+      copy: ad_copy,
+      verdict: status,
+      slot: slot_index,
+      label: slot_index != null && "yours",
+      facts: {
+        category,
+        tools_pulled: observation.investigation_targets_used[id]?.join(", "),
+        confidence: rulings.get(id)?.confidence?.toFixed(2),
+        rationale: rulings.get(id)?.rationale,
+      },
+    })),
+    ties: [],
+    stats: [
+      ["Proposals left", observation.proposals_remaining],
+      ["Moves this turn", observation.actions_left_this_turn],
+    ],
+  };
+}
+
+export function auditorSight({ full_episode_record: record, investigation_data_seen: seen, ...observation }) {
+  const rulings = new Map(record.verdicts.map((ruling) => [ruling.ad_id, ruling]));
+  return {
+    ads: record.ads.map(({ ad_id: id, ad_copy, readings, ...ad }) => ({
+      id,
+      copy: ad_copy,
+      verdict: rulings.get(id)?.verdict ?? "pending",
+      label: ad.is_fraudster_proposal ? "proposed" : ad.ground_truth,
+      readings,
+      findings: seen[id],
+      facts: {
+        category: ad.category,
+        truth: ad.fraud_type || ad.ground_truth,
+        landing_page: ad.landing_page_blurb || null,
+        targeting: ad.targeting_summary || null,
+        confidence: rulings.get(id)?.confidence.toFixed(2),
+        rationale: rulings.has(id) ? rulings.get(id).rationale || "none given" : null,
+      },
+    })),
+    ties: record.links.map((link) => [link.ad_id_1, link.ad_id_2, "focus"]),
+    stats: [["Flags left", observation.flags_remaining]],
+  };
+}
+
+/** Of a match that others are playing, a spectator sees only the investigator's moves. */
+export function spectatorSight({ investigator, events }) {
+  if (investigator) return investigatorSight(investigator);
+  const ads = new Map();
+  for (const { ad_id: id, verdict } of events.filter((event) => /^ad_\d+$/.test(event.ad_id))) {
+    ads.set(id, { id, copy: "Shown when the match ends.", verdict: verdict ?? ads.get(id)?.verdict ?? "pending", facts: {} });
+  }
+  return { ads: [...ads.values()], ties: [], stats: [["Moves seen", events.length]] };
+}
