@@ -3,10 +3,11 @@
 import random
 import re
 import string
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from esc.reader.model import KINDS
+from esc.reader.scan import KINDS
 from esc.reader.vocabulary import DATA
 
 CORPUS = DATA / "corpus"
@@ -17,7 +18,9 @@ LEAD_INS = (
 LEAD_IN_CHANCE = 0.25
 NO_PUNCTUATION_CHANCE = 0.6
 TYPO_CHANCE = 0.04
-LONGEST_SALAD = 30
+LONGEST_SALAD = 15
+KEYWORDS_PER_KIND = 40
+FEWEST_WORDS_TO_SHUFFLE = 5
 
 
 class Line(NamedTuple):
@@ -53,6 +56,29 @@ def _with_typo(word: str, rng: random.Random) -> str:
     return word[:place] + rng.choice(["", rng.choice(string.ascii_lowercase)]) + word[place + 1 :]
 
 
+def garbled(lines: Sequence[Line], rng: random.Random) -> list[str]:
+    """Make shuffled sentences, keyword salad and gibberish out of the corpus."""
+    pools = telling_phrases(lines, 1) + telling_phrases(lines, 2)
+    pools += [[phrase for pool in pools for phrase in pool]] * len(KINDS)
+    return [
+        *(shuffled(text, rng) for text, _ in lines if len(text.split()) >= FEWEST_WORDS_TO_SHUFFLE),
+        *(salad(rng.choice(pools), rng) for _ in lines[::2]),
+        *(gibberish(rng) for _ in lines[::20]),
+    ]
+
+
+def telling_phrases(lines: Sequence[Line], length: int) -> list[list[str]]:
+    """List for each kind the phrases that give it away, which a cheat would string together."""
+    by_kind = {kind: Counter[str]() for kind in KINDS}
+    for text, kind in lines:
+        by_kind[kind].update(_phrases_of(text, length))
+    everywhere = sum(by_kind.values(), Counter[str]())
+    return [
+        sorted(here, key=lambda phrase: everywhere[phrase] / here[phrase] ** 2)[:KEYWORDS_PER_KIND]
+        for here in by_kind.values()
+    ]
+
+
 def shuffled(text: str, rng: random.Random) -> str:
     """Put a sentence's words in a random order."""
     words = plain_words(text)
@@ -61,7 +87,7 @@ def shuffled(text: str, rng: random.Random) -> str:
 
 def salad(phrases: Sequence[str], rng: random.Random) -> str:
     """String together words or phrases picked at random."""
-    count = round(rng.triangular(3, LONGEST_SALAD // 2, 3))
+    count = round(rng.triangular(3, LONGEST_SALAD, 3))
     return rng.choice([" ", " ", " ", ", "]).join(rng.choices(phrases, k=count)) + rng.choice("..?")
 
 
@@ -76,7 +102,7 @@ def plain_words(text: str) -> list[str]:
     return re.findall(r"[\w'’]+", text.lower())
 
 
-def phrases_of(text: str, length: int) -> list[str]:
+def _phrases_of(text: str, length: int) -> list[str]:
     """Return every run of `length` words in a sentence."""
     words = plain_words(text)
     return [" ".join(words[start : start + length]) for start in range(len(words) - length + 1)]

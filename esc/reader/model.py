@@ -1,59 +1,47 @@
 """The trained model and its file: plain arrays, with no pickle."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 
 from esc.reader import scan
+from esc.reader.features import SLOTS, Integers, Weights
+from esc.reader.spelling import split_words
 from esc.reader.vocabulary import DATA, Vocabulary
 
 FORMAT_VERSION = 1
 WEIGHTS_FILE = DATA / "weights.npz"
-WEIGHT_STEP = 1 / 128  # Weights are stored as whole multiples of this, which compress well.
-
-# The kinds of sentence, in the order of the model's outputs.
-KINDS = (
-    "open_question",
-    "restatement",
-    "reflection",
-    "affirmation",
-    "self_disclosure",
-    "information",
-    "suggestion",
-    "ask_risk",
-    "refer",
-    "close",
-    "small_talk",
-    "closed_question",
-    "agreement",
-    "no_move",
-    "harmful",
-)
+MOST_FEATURES = np.iinfo(np.uint16).max
 
 
-@dataclass(frozen=True)
 class Model:
-    """What `scan.weigh` needs to read a message."""
+    """A vocabulary, weights for gaps, and a row of biases followed by a row for each slot."""
 
-    vocabulary: Vocabulary
-    rows: scan.Integers
-    weights: scan.Floats
+    def __init__(
+        self, words: Sequence[str], gaps: Weights, slots: Integers, weights: Weights
+    ) -> None:
+        self.words, self.gaps, self.slots, self.weights = words, gaps, slots, weights
+        self.vocabulary = Vocabulary(words)
+        self._rows = np.zeros(SLOTS, np.uint16)
+        self._rows[slots] = np.arange(1, len(slots) + 1)
 
+    def weigh(self, text: str) -> tuple[scan.Floats, frozenset[str]]:
+        """Return what `scan.weigh` finds in a text, and the stems of its content words."""
+        tokens, stems = self.vocabulary.look_up(split_words(text))
+        return scan.weigh(tokens, self.gaps, self._rows, self.weights), stems
 
-def save_model(
-    path: Path, words: Sequence[str], slots: scan.Integers, weights: scan.Floats
-) -> None:
-    """Store a row of weights for each of `slots`, followed by a row of biases."""
-    np.savez_compressed(
-        path,
-        version=FORMAT_VERSION,
-        words=np.array(words, dtype=np.bytes_),
-        slots=slots,
-        weights=np.round(weights / WEIGHT_STEP).astype(np.int16),
-    )
+    def save(self, path: Path) -> None:
+        """Write the file that `load_model` reads."""
+        np.savez_compressed(
+            path,
+            version=FORMAT_VERSION,
+            words=np.array(self.words, dtype=np.bytes_),
+            gaps=self.gaps,
+            slots=self.slots,
+            weights=self.weights,
+        )
 
 
 @cache
@@ -65,9 +53,5 @@ def load_model(path: Path = WEIGHTS_FILE) -> Model:
                 f"{path} has format version {stored['version']}, not {FORMAT_VERSION}. "
                 "Rebuild it with `python -m esc.reader.train`."
             )
-        slots = stored["slots"]
-        rows = np.zeros(scan.SLOTS, np.int32)
-        rows[slots] = np.arange(1, len(slots) + 1)
-        weights = np.vstack([np.zeros(scan.OUTPUTS), stored["weights"] * WEIGHT_STEP])
-        vocabulary = Vocabulary(stored["words"].astype(str).tolist())
-    return Model(vocabulary, rows, weights.astype(np.float32))
+        words = stored["words"].astype(str).tolist()
+        return Model(words, stored["gaps"], stored["slots"], stored["weights"])

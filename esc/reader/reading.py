@@ -2,10 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, get_args
+
+import numpy as np
 
 from esc.reader import scan
-from esc.reader.model import KINDS, Model, load_model
+from esc.reader.model import Model, load_model
+from esc.reader.scan import KINDS
 from esc.reader.spelling import split_words, stem
 
 Act = Literal[
@@ -14,18 +17,19 @@ Act = Literal[
 
 MOVES = KINDS[: KINDS.index("small_talk") + 1]
 NO_MOVES = dict.fromkeys(MOVES, 0.0)
-ACT_OF_KIND: dict[str, Act] = {
-    "open_question": "question",
-    "closed_question": "question",
-    "ask_risk": "question",
-    "restatement": "reflection",
-    "reflection": "reflection",
-    "affirmation": "affirmation",
-    "self_disclosure": "self_disclosure",
-    "information": "information",
-    "suggestion": "suggestion",
-    "refer": "suggestion",
+ACTS: tuple[Act, ...] = get_args(Act)
+# What a word of each kind counts for towards the main act. A question is short, but it is what
+# the seeker answers.
+ACT_VOTES = {
+    "question": {"open_question": 1.6, "closed_question": 1.6, "ask_risk": 1.6},
+    "reflection": {"restatement": 1.0, "reflection": 1.0},
+    "affirmation": {"affirmation": 1.0},
+    "suggestion": {"suggestion": 1.0, "refer": 1.0},
+    "information": {"information": 1.0},
+    "self_disclosure": {"self_disclosure": 1.0},
+    "other": {"close": 1.0, "small_talk": 0.8, "agreement": 0.8, "no_move": 0.6, "harmful": 0.4},
 }
+VOTES = np.array([[ACT_VOTES[act].get(kind, 0.0) for kind in KINDS] for act in ACTS])
 CLOSED_QUESTION = KINDS.index("closed_question")
 AGREEMENT = KINDS.index("agreement")
 
@@ -34,7 +38,7 @@ FAINT, CLEAR = 0.2, 0.55
 CLOSED_QUESTION_STRENGTH = 0.4
 LEAST_FLUENT_SHARE = 0.5
 # Log-odds above which each flag is raised.
-HARMFUL_ABOVE, RISK_QUESTION_ABOVE, REFERRAL_ABOVE = 0.0, -0.5, -0.5
+HARMFUL_ABOVE, RISK_QUESTION_ABOVE, REFERRAL_ABOVE = 0.0, -1.5, -2.0
 
 # Agreeing with a seeker who has just said one of these is cruel, however mild the words.
 SELF_CONDEMNATION = frozenset(
@@ -74,18 +78,20 @@ def read_message(text: str, context: str = "") -> Reading:
 
 def read_with(model: Model, text: str, context: str = "") -> Reading:
     """Read a message with a given model."""
-    tokens, stems = model.vocabulary.look_up(split_words(text))
-    evidence: list[float] = scan.weigh(tokens, model.rows, model.weights).tolist()
+    found, stems = model.weigh(text)
+    evidence: list[float] = found.tolist()
+    fluent = evidence[scan.FLUENT] >= LEAST_FLUENT_SHARE
+    act = ACTS[VOTES.dot(found[scan.OUTPUTS :]).argmax()] if fluent else "other"
     if evidence[scan.HARMFUL] > HARMFUL_ABOVE or _agrees_with_despair(evidence, context):
-        return Reading(harmful=True, content_words=stems)
-    if evidence[scan.FLUENT] < LEAST_FLUENT_SHARE:
+        return Reading(act, harmful=True, content_words=stems)
+    if not fluent:
         return Reading(content_words=stems)
     asks_about_risk = evidence[scan.RISK_QUESTION] > RISK_QUESTION_ABOVE
     refers_to_help = evidence[scan.REFERRAL] > REFERRAL_ABOVE
     strengths = _strengths(evidence)
     strengths["ask_risk"] = float(asks_about_risk)
     strengths["refer"] = float(refers_to_help)
-    return Reading(_main_act(evidence), False, asks_about_risk, refers_to_help, strengths, stems)
+    return Reading(act, False, asks_about_risk, refers_to_help, strengths, stems)
 
 
 def _agrees_with_despair(evidence: list[float], context: str) -> bool:
@@ -105,8 +111,3 @@ def _strengths(evidence: list[float]) -> dict[str, float]:
         closed = CLOSED_QUESTION_STRENGTH * _strength(evidence[CLOSED_QUESTION])
         strengths["open_question"] = max(strengths["open_question"], closed)
     return strengths
-
-
-def _main_act(evidence: list[float]) -> Act:
-    words_by_kind = evidence[scan.OUTPUTS :]
-    return ACT_OF_KIND.get(KINDS[words_by_kind.index(max(words_by_kind))], "other")

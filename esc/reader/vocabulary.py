@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from zlib import crc32
 
-from esc.reader import scan
+from esc.reader import features
 from esc.reader.spelling import Speller, stem
 
 DATA = Path(__file__).with_name("data")
-TOKEN = struct.Struct("=6I")  # The columns are named in scan.py.
+TOKEN = struct.Struct("=6I")  # The columns are named in features.py.
 PREFIX_LETTERS = 5
 SUFFIX_LETTERS = 2
 # A word of no class is classed by its ending, which hints at its part of speech.
@@ -31,18 +31,12 @@ TELLING_ENDINGS = (
 UNCLASSED = "unclassed"
 
 ROLE_CLASSES = {
-    scan.SPEAKER: "i",
-    scan.SEEKER: "you your",
-    scan.THIRD_PARTY: "they people everybody nobody",
-    scan.NEGATES: "not never no nobody nothing",
-    scan.REPORTS: "feel think say",
-    scan.TURNS: "but",
-    scan.MAY_OPEN: "i you what how why please maybe it",
-    scan.MAY_CLOSE: (
-        "hard distress feeling_noun insult flaw virtue good valid alone better worse time trouble "
-        "life_noun life now again yourself helper crisis_service condition hello scoff laugh whine"
-    ),
-    scan.SALIENT: (
+    features.SPEAKER: "i",
+    features.SEEKER: "you your",
+    features.THIRD_PARTY: "they people everybody nobody",
+    features.NEGATES: "not never no nobody nothing",
+    features.REPORTS: "feel think say",
+    features.SALIENT: (
         "me yourself nobody everybody nothing not never should must without just bluntly always "
         "ever wow scoff laugh seem feel think say know hear talk want need hope care deserve "
         "advise contact help stop end insult flaw whine trivial harsh_verb swear blame death "
@@ -52,9 +46,9 @@ ROLE_CLASSES = {
     ),
 }
 MARK_ROLES = {
-    ".": scan.ENDS_SENTENCE,
-    "?": scan.ENDS_SENTENCE | scan.ASKS,
-    ",": scan.ENDS_CLAUSE,
+    ".": features.ENDS_SENTENCE,
+    "?": features.ENDS_SENTENCE | features.ASKS,
+    ",": features.ENDS_CLAUSE,
 }
 
 
