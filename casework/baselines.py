@@ -84,7 +84,7 @@ def shared_baselines(game: Game) -> dict[str, Baseline]:
         "random": Baseline("cheat", "Plays a random legal action.", random_legal),
     }
     for action, name in enumerate(game.rules.action_names):
-        if action != idle:
+        if action != idle and not name.startswith("unused_"):  # padding is never legal
             description = f"Plays `{name}` wherever it is legal."
             shared[f"always_{name}"] = Baseline(
                 "cheat", description, fixed_sequence([action], idle)

@@ -5,6 +5,7 @@ from importlib.util import find_spec
 EXTRA_MODULES = {
     "train": ("stable_baselines3", "sb3_contrib", "tqdm"),
     "bench": ("stable_baselines3", "sb3_contrib", "tqdm", "filelock", "jinja2", "matplotlib"),
+    "plot": ("matplotlib",),
     "ray": ("ray",),
     "tensorboard": ("tensorboard",),
     "server": ("fastapi", "uvicorn", "websockets", "cryptography", "httpx"),

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -14,6 +15,19 @@ LONGEST_REPLY = 200_000  # characters: room for a long chain of thought
 MOST_OBJECTS_TRIED = 100  # keeps a reply full of braces from taking quadratic time
 OBJECT_START = re.compile(r'\{\s*"')
 DECODER = json.JSONDecoder(strict=False)  # models put raw line breaks inside strings
+
+
+def read_action(
+    model: type[ActionT], action: object, read: Callable[[Any, str], ActionT] | None = None
+) -> ActionT:
+    """The typed form of a reply, a dict or a typed action."""
+    if isinstance(action, str):
+        return (read or read_json_action)(model, action)
+    if isinstance(action, dict | model):
+        return validate_action(model, action)
+    raise ValueError(
+        f"An action is a str, a dict or a {model.__name__}, not {type(action).__name__}."
+    )
 
 
 def read_json_action(model: type[ActionT], reply: str) -> ActionT:

@@ -7,7 +7,7 @@ from casework.base_env import BaseEnv
 from casework.errors import InvalidActionError
 from casework.game import load_game
 from casework.policy import Info
-from casework.replies import validate_action
+from casework.replies import read_action
 from casework.spaces import AnyText
 
 
@@ -46,23 +46,13 @@ class TextEnv(BaseEnv[str, Any]):
     def step(self, action: Any) -> tuple[str, float, bool, bool, Info]:
         episode = self.episode
         try:
-            typed_action = self._read(action)
+            typed_action = read_action(self.action_model, action, self.game.text.read)
         except InvalidActionError as error:
             reward = episode.refuse(str(error))
         else:
             reward = episode.step(typed_action)
         prompt = self._whole_prompt() if self.full_prompt else self.game.text.update(episode)
         return prompt, reward, episode.done, False, self._info()
-
-    def _read(self, action: object) -> Any:
-        text = self.game.text
-        if isinstance(action, str):
-            return text.read(text.action, action)
-        if isinstance(action, dict | text.action):
-            return validate_action(text.action, action)
-        raise ValueError(
-            f"An action is a str, a dict or a {text.action.__name__}, not {type(action).__name__}."
-        )
 
     def _whole_prompt(self) -> str:
         text = self.game.text

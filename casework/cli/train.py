@@ -3,8 +3,9 @@
 from argparse import ArgumentParser, Namespace
 from itertools import count
 from pathlib import Path
+from typing import Any
 
-from casework.cli.options import add_environment, env_kwargs, positive
+from casework.cli.options import add_environment, add_role, env_kwargs, positive
 from casework.cli.results import print_results
 from casework.evaluation import evaluate
 from casework.extras import require_extra
@@ -17,6 +18,7 @@ TEST_EPISODES = 1000
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_environment(parser)
+    add_role(parser)
     parser.add_argument("--algorithm", default="ppo", help="ppo, maskable_ppo, a2c or dqn")
     parser.add_argument("--steps", type=positive, default=2_000_000, help="default: %(default)s")
     parser.add_argument("--seed", type=int, default=0)
@@ -25,8 +27,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    game, _ = find_game(args.name)
+    game, _ = find_game(args.name, role=args.role)
     env_id, task = game.env_id(), game.task(args.task)
+    seat: dict[str, Any] = {"role": game.role} if game.role else {}
     if task.trained_on:
         raise ValueError(f"{task.id} is for evaluation only. Train on {task.trained_on}.")
     if args.tensorboard:
@@ -34,18 +37,18 @@ def run(args: Namespace) -> None:
     from casework.training.algorithms import find_algorithm, new_model
     from casework.training.saved import save_model
 
-    venv = make_sb3(env_id, find_algorithm(args.algorithm).n_envs, **env_kwargs(args))
-    path = model_path(args.out, f"{game.name}-{task.id}-{args.algorithm}")
+    venv = make_sb3(env_id, find_algorithm(args.algorithm).n_envs, **seat, **env_kwargs(args))
+    path = model_path(args.out, f"{game.role or game.name}-{task.id}-{args.algorithm}")
     model = new_model(args.algorithm, venv, args.seed, tensorboard_log=args.tensorboard)
     print(f"Training {args.algorithm} on {env_id}, {task.id}, for {args.steps:,} steps")
     model.learn(args.steps, progress_bar=True)
     path = unused(path)  # another run may have taken the name meanwhile
-    save_model(model, path, env_id, args.algorithm, task_id=task.id, seed=args.seed)
+    save_model(model, path, env_id, args.algorithm, task_id=task.id, seed=args.seed, **seat)
     print(f"Saved {path}\n")
 
     policies = {f"{args.algorithm} (trained)": model, **{name: name for name in rivals(game)}}
     results = {
-        name: evaluate(env_id, policy, TEST_EPISODES, **env_kwargs(args))
+        name: evaluate(env_id, policy, TEST_EPISODES, **seat, **env_kwargs(args))
         for name, policy in policies.items()
     }
     print_results(f"{env_id}, {task.id}, {TEST_EPISODES:,} test episodes", results)
@@ -55,7 +58,8 @@ def rivals(game: Game) -> list[str]:
     """The baselines worth seeing beside a trained model."""
     published = [name for name, entry in game.baselines.items() if entry.kind == "comparison"]
     numeric = [name for name in published if game.baselines[name].numeric]
-    return ["idle", "random", *numeric, "reference", "oracle"]
+    best = [name for name in ("reference", "oracle") if name in game.baselines]
+    return ["idle", "random", *numeric, *best]
 
 
 def model_path(chosen: Path | None, stem: str) -> Path:

@@ -67,11 +67,16 @@ class Head:
 @cache
 def record_dtype(declaration: type) -> np.dtype[Any]:
     """The dtype of an annotated class. Its elements allow attribute access in Python too."""
+    return np.dtype((np.record, struct_dtype(declaration)))
+
+
+def struct_dtype(declaration: type) -> np.dtype[Any]:
+    # Nested classes take this form, because an `np.record` dtype forgets its alignment.
     fields = []
     for name, annotation in get_type_hints(declaration, include_extras=True).items():
-        element, *shape = getattr(annotation, "__metadata__", None) or [record_dtype(annotation)]
+        element, *shape = getattr(annotation, "__metadata__", None) or [struct_dtype(annotation)]
         fields.append((name, element, tuple(shape)))
-    return np.dtype((np.record, np.dtype(fields, align=True)))
+    return np.dtype(fields, align=True)
 
 
 def new_record(declaration: type, **values: object) -> Records:
