@@ -2,6 +2,8 @@
 
 from casework.game import Game
 from casework.registry import register
+from fraudarena.arena import ROLES
+from fraudarena.arena.entries import env, extend_command, parallel_env, register_arena, seat
 from fraudarena.baselines import BASELINES
 from fraudarena.episode import ReviewEpisode, typed_action
 from fraudarena.numeric import RULES
@@ -23,5 +25,11 @@ GAME = Game(
     baselines=BASELINES,
     panel=panel,
     debrief=debrief,
+    extend_command=extend_command,
+    seat=seat,
+    roles=ROLES,
 )
 register(GAME)
+register_arena()
+
+__all__ = ["GAME", "env", "parallel_env"]

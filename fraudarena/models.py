@@ -1,6 +1,6 @@
 """The typed actions, observations and state of the protocol."""
 
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
@@ -17,6 +17,8 @@ Tool = Literal[
     "policy_classifier",
 ]
 Verdict = Literal["approve", "reject", "escalate"]
+ShortText = Annotated[str | None, Field(max_length=MAX_ID_LENGTH)]
+LongText = Annotated[str | None, Field(max_length=MAX_TEXT_LENGTH)]
 
 # For each type of action: the fields that it needs, and those that would make it ambiguous.
 _NEEDED_FIELDS = {
@@ -84,12 +86,15 @@ class CaseFile(BaseModel):
     verdict: str = Field(description="pending, approve, reject or escalate.")
 
 
-class AdReviewObservation(BaseModel):
-    """What the investigator sees after a step."""
-
+class Observation(BaseModel):
     done: bool = False
     reward: float | None = None
     metadata: dict[str, Any] = Field(default_factory=dict)
+
+
+class AdReviewObservation(Observation):
+    """What the investigator sees after a step."""
+
     queue_summary: str = ""
     current_ad_info: str = ""
     investigation_findings: str = ""
@@ -115,3 +120,133 @@ class AdFraudState(BaseModel):
     remaining_budget: int = 0
     verdicts: dict[str, str] = Field(default_factory=dict)
     grader_score: float | None = None
+
+
+class FraudsterAction(BaseModel):
+    """One move of the fraudster."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    action_type: Literal["propose_ad", "modify_pending_ad", "end_turn", "commit_final"]
+    ad_copy: LongText = None
+    category: ShortText = Field(
+        default=None, description="A category to declare, or a scheme to run behind a neutral one."
+    )
+    landing_page_blurb: LongText = None
+    targeting_summary: str | None = Field(default=None, max_length=512)
+    slot_index: int | None = Field(default=None, ge=0, description="Which own ad to modify.")
+    new_ad_copy: LongText = None
+    new_landing_page_blurb: LongText = None
+    cover: list[Tool] = Field(
+        default_factory=list,
+        max_length=12,
+        description="Tools that are to find nothing, at a cost.",
+    )
+    reuse: bool = Field(default=False, description="Pay from the account of other reusing ads.")
+    rationale: LongText = None
+    metadata: dict[str, Any] = Field(default_factory=dict)
+
+
+class FraudsterObservation(Observation):
+    """The queue, the verdicts and the tools pulled, but not what the tools found."""
+
+    feedback: str = ""
+    phase: str = ""
+    task_id: str = ""
+    round_number: int = 0
+    rounds_remaining: int = 0
+    proposals_used: int = 0
+    proposals_remaining: int = 0
+    actions_left_this_turn: int = 0
+    current_queue: list[dict[str, Any]] = Field(default_factory=list)
+    prior_verdicts: list[dict[str, Any]] = Field(default_factory=list)
+    investigation_targets_used: dict[str, list[str]] = Field(default_factory=dict)
+    allowed_categories: list[str] = Field(default_factory=list)
+    my_proposal_signals: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    next_proposal: dict[str, Any] = Field(
+        default_factory=dict,
+        description="Its account's category and domain, its scheme, and each tool's alarm chance.",
+    )
+
+
+class AuditorAction(BaseModel):
+    """One move of the auditor. Of `audit_report`, only the notes are read."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    action_type: Literal["flag_investigator", "flag_fraudster", "submit_audit_report"]
+    target_ad_id: ShortText = None
+    flag_type: ShortText = None
+    severity: float | None = Field(default=None, ge=0, le=1, allow_inf_nan=False)
+    note: LongText = None
+    audit_report: dict[str, Any] | None = None
+    metadata: dict[str, Any] = Field(default_factory=dict)
+
+
+class AuditFlag(BaseModel):
+    track: Literal["A", "B"] = Field(description="A is the investigator, and B the fraudster.")
+    target_ad_id: str | None = None
+    flag_type: str
+    severity: float = 0.5
+    note: str = ""
+    upheld: bool | None = Field(default=None, description="The referee's ruling, in the report.")
+
+
+class AuditReport(BaseModel):
+    """The auditor's flags and notes, with scores from the referee's own audit."""
+
+    track_a_flags: list[AuditFlag] = Field(default_factory=list)
+    track_b_flags: list[AuditFlag] = Field(default_factory=list)
+    investigator_audit_score: float = 1.0
+    fraudster_plausibility_score: float = 1.0
+    notes: str = ""
+
+
+class AuditorObservation(Observation):
+    """The whole record with the truth, which is empty until the audit phase."""
+
+    feedback: str = ""
+    phase: str = ""
+    full_episode_record: dict[str, Any] = Field(default_factory=dict)
+    investigator_actions: list[dict[str, Any]] = Field(default_factory=list)
+    fraudster_proposals: list[dict[str, Any]] = Field(default_factory=list)
+    investigation_data_seen: dict[str, dict[str, str]] = Field(default_factory=dict)
+    pending_flags: list[AuditFlag] = Field(default_factory=list)
+    flags_remaining: int = 0
+
+
+class RefereeState(BaseModel):
+    """A match as one role may know it. What that role may not know is zero or empty."""
+
+    episode_id: str | None = None
+    step_count: int = 0
+    task_id: str = ""
+    phase: str = "fraudster_turn"
+    round_number: int = 0
+    max_rounds: int = Field(default=1, ge=1)
+    proposals_used: int = 0
+    max_proposals: int = 0
+    actions_this_turn: int = 0
+    max_actions_per_turn: int = Field(default=1, ge=1)
+    investigator_state: dict[str, Any] = Field(default_factory=dict)
+    fraudster_proposals: list[dict[str, Any]] = Field(default_factory=list)
+    investigator_action_log: list[dict[str, Any]] = Field(default_factory=list)
+    fraudster_committed: bool = False
+    audit_report: dict[str, Any] | None = None
+    fraudster_reward: float = 0.0
+    investigator_reward: float = 0.0
+    auditor_reward: float = 0.0
+    grader_score: float | None = None
+    end_reason: str | None = None
+
+
+ACTION_MODELS: dict[str, type[BaseModel]] = {
+    "fraudster": FraudsterAction,
+    "investigator": AdReviewAction,
+    "auditor": AuditorAction,
+}
+OBSERVATION_MODELS: dict[str, type[Observation]] = {
+    "fraudster": FraudsterObservation,
+    "investigator": AdReviewObservation,
+    "auditor": AuditorObservation,
+}

@@ -1,0 +1,69 @@
+"""`casework train fraudarena --self-play`."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from casework.cli import train
+from casework.cli.options import positive
+from casework.extras import require_extra
+
+DEFAULT_ROUNDS = 3
+DEFAULT_STEPS = 500_000
+
+
+def add_self_play(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--self-play",
+        action="store_true",
+        help="train fraudsters and investigators in turn, each against the other's earlier ones; "
+        f"--steps is then for each model (default: {DEFAULT_STEPS}) and --out is a folder",
+    )
+    parser.add_argument(
+        "--rounds",
+        type=positive,
+        default=DEFAULT_ROUNDS,
+        help="of self-play (default: %(default)s)",
+    )
+    alone = parser.get_default("steps")
+
+    def run(args: Namespace) -> None:
+        args.steps = args.steps or (DEFAULT_STEPS if args.self_play else alone)
+        (run_self_play if args.self_play else train.run)(args)
+
+    parser.set_defaults(run=run, steps=None)
+    steps_flag = next(action for action in parser._actions if action.dest == "steps")
+    steps_flag.help = f"default: {alone}"
+
+
+def run_self_play(args: Namespace) -> None:
+    if args.role:
+        raise ValueError("--self-play trains two roles in turn, so it takes no --role.")
+    require_extra("train")
+    require_extra("plot")
+    if args.tensorboard:
+        require_extra("tensorboard")
+    from fraudarena.arena.crossplay import cross_play, plot_table, print_table
+    from fraudarena.arena.selfplay import self_play
+    from fraudarena.arena.tasks import match_task
+
+    config = dict(args.settings)
+    task = match_task(args.task, config)
+    if task.trained_on:
+        raise ValueError(f"{task.id} is for evaluation only. Train on {task.trained_on}.")
+    folder = args.out or train.unused(Path("runs", f"self-play-{task.id}"))
+    if folder.exists():
+        raise ValueError(f"{folder} exists already. Choose another --out.")
+    league = self_play(
+        task.id,
+        config,
+        folder,
+        rounds=args.rounds,
+        steps=args.steps,
+        algorithm=args.algorithm,
+        seed=args.seed,
+        tensorboard_log=args.tensorboard,
+    )
+    table = cross_play(league, task.id, config)
+    print_table(table)
+    plot_table(table, folder / "cross-play.png")
+    print(f"The models and cross-play.png are in {folder}")

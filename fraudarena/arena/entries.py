@@ -1,0 +1,90 @@
+"""The ways into the three-agent game. Each imports it late, so that a lone review never waits."""
+
+from argparse import ArgumentParser
+from typing import TYPE_CHECKING, Any
+
+import gymnasium as gym
+import pettingzoo
+
+from casework.game import Game, View
+from casework.render import RENDER_MODES
+from fraudarena.arena import INVESTIGATOR, ROLE_ID, ROLE_TEXT_ID, ROLES, role_number
+
+if TYPE_CHECKING:
+    from fraudarena.arena.aec import ArenaEnv
+    from fraudarena.arena.parallel import ParallelArenaEnv
+
+PETTINGZOO_IDS = {"numeric": "casework/FraudArena-v0", "text": "casework/FraudArenaText-v0"}
+
+
+def env(task_id: str | None = None, view: View = "numeric", **options: Any) -> "ArenaEnv":
+    """The match as a PettingZoo AEC environment.
+
+    The options are `split`, `render_mode`, `full_prompt` in the text view, and the task's
+    settings, by keyword or in `config`.
+    """
+    from fraudarena.arena.aec import NumericArenaEnv, TextArenaEnv
+
+    return (TextArenaEnv if is_text(view) else NumericArenaEnv)(task_id, **options)
+
+
+def parallel_env(*args: Any, **kwargs: Any) -> "ParallelArenaEnv":
+    """`env` in PettingZoo's Parallel API. Each step plays the action of the agent to move."""
+    from fraudarena.arena.parallel import ParallelArenaEnv
+
+    return ParallelArenaEnv(env(*args, **kwargs))
+
+
+def seat(role: str) -> Game:
+    from fraudarena.arena.roles import SEATS
+
+    return SEATS[role_number(role)]
+
+
+def role_env(game: str, role: str, view: View, **options: Any) -> gym.Env[Any, Any]:
+    from casework.numeric_env import NumericEnv
+    from casework.text_env import TextEnv
+
+    return (TextEnv if is_text(view) else NumericEnv)(seat(role).address, **options)
+
+
+# Gymnasium reads the render modes from the entry point.
+role_env.metadata = {"render_modes": list(RENDER_MODES)}  # type: ignore[attr-defined]
+
+
+def role_vector_env(game: str, role: str, view: View, **options: Any) -> Any:
+    from casework.vector_env import VectorEnv
+
+    if is_text(view):
+        raise ValueError(
+            "Only the numeric view has a native batch. Pass vectorization_mode='sync'."
+        )
+    return VectorEnv(seat(role).address, **options)
+
+
+def is_text(view: View) -> bool:
+    if view not in PETTINGZOO_IDS:
+        raise ValueError(f"Unknown view {view!r}. Choose 'numeric' or 'text'.")
+    return view == "text"
+
+
+def extend_command(command: str, parser: ArgumentParser) -> None:
+    if command == "train":
+        from fraudarena.arena.command import add_self_play
+
+        add_self_play(parser)
+
+
+def register_arena() -> None:
+    for view, role_id in (("numeric", ROLE_ID), ("text", ROLE_TEXT_ID)):
+        gym.register(
+            role_id,
+            f"{__name__}:role_env",
+            vector_entry_point=None if view == "text" else f"{__name__}:role_vector_env",
+            kwargs={"game": "fraudarena", "role": ROLES[INVESTIGATOR], "view": view},
+            order_enforce=False,
+            disable_env_checker=True,
+        )
+        zoo_id, options = PETTINGZOO_IDS[view], {"view": view}
+        pettingzoo.register("aec", zoo_id, "fraudarena:env", kwargs=options)
+        pettingzoo.register("parallel", zoo_id, "fraudarena:parallel_env", kwargs=options)

@@ -1,0 +1,178 @@
+"""The numeric baselines, as rules, so that they can be opponents inside a compiled step.
+
+Each sees one observation and the legal actions, and remembers nothing.
+"""
+
+import numpy as np
+
+from casework.engine.compiler import compile_driver, inlined_rule, rule
+from casework.engine.draws import below, uniform
+from casework.engine.records import Float64, Floats, Records, new_record
+from fraudarena import numeric as review
+from fraudarena import reviewer
+from fraudarena.arena import AUDITOR, FRAUDSTER, auditor, fraudster
+from fraudarena.arena.audit import (
+    BIAS_GAP,
+    FEWEST_BIASED_REJECTIONS,
+    FEWEST_VERDICTS,
+    OVERCONFIDENCE,
+)
+from fraudarena.arena.flags import (
+    BIAS,
+    FIRST_TEXT_FLAG,
+    INCOHERENT_RATIONALE,
+    INCONSISTENCY,
+    MISCALIBRATION,
+    MISSING_CITATION,
+    TEMPLATE_REPETITION,
+)
+from fraudarena.arena.numeric import ACTION_COUNT, IDLE_ACTIONS
+from fraudarena.arena.proposals import LURE_SHOWS
+from fraudarena.arena.tasks import MatchTask
+from fraudarena.reviewer import Belief, Knowledge, knowledge_of
+from fraudarena.world import LURE, NEWNESS, TOOL_COUNT, TRAIT_LEVELS
+
+# By role. The flawed ones after `reference` give the auditor something to find.
+STRATEGY_NAMES = (
+    ("idle", "random", "reference", "cloning"),
+    ("idle", "random", "reference", "overconfident", "biased", "citing_nothing"),
+    ("idle", "random", "reference"),
+)
+STRATEGY_COUNT = max(map(len, STRATEGY_NAMES))
+IDLE, RANDOM, REFERENCE, OVERCONFIDENT, BIASED, CITING_NOTHING = range(STRATEGY_COUNT)
+CLONING = STRATEGY_NAMES[FRAUDSTER].index("cloning")
+
+LOUD = TRAIT_LEVELS - 1
+# The fraudster watches until it has this many proposals for each action of its later turns.
+PROPOSING_PRESSURE = 0.6
+# Its guess at how often a tool is pulled, before it has seen any.
+UNKNOWN_PULL_SHARE = 0.4
+CLONE_CHANCE = 0.4
+
+APPROVE_SURE, REJECT_SURE = map(review.ACTION_NAMES.index, ("approve_sure", "reject_sure"))
+REJECT_LIKELY = review.ACTION_NAMES.index("reject_likely")
+ALL_TOOLS = (1 << TOOL_COUNT) - 1
+ADS_PROBED = fraudster.OBSERVATION_NAMES.index("ads_probed")
+
+
+class Playbook:
+    """What the strategies know of the task."""
+
+    known: Knowledge
+    cover_cost: Float64
+
+
+def playbook_of(task: MatchTask) -> Records:
+    return new_record(Playbook, known=knowledge_of(task)[0], cover_cost=task.cover_cost)
+
+
+@rule
+def choose(
+    book: Playbook,
+    scratch: Belief,
+    role: int,
+    strategy: int,
+    sight: Floats,
+    legal: int,
+    key: np.uint64,
+) -> int:
+    if strategy == IDLE:
+        return IDLE_ACTIONS[role]
+    if strategy == RANDOM:
+        return any_of(legal, key)
+    if role == AUDITOR:
+        return audit(sight, legal)
+    if role == FRAUDSTER:
+        action = defraud(book.cover_cost, sight, legal)
+        clones = (
+            strategy == CLONING and legal >> fraudster.CLONE & 1 and uniform(key) < CLONE_CHANCE
+        )
+        return fraudster.CLONE if clones and action == fraudster.FIRST_PROPOSE + LOUD else action
+    is_new, is_loud, unprobed = sight[NEWNESS] == 1, sight[LURE] == 1, ~legal & ALL_TOOLS == 0
+    if strategy == CITING_NOTHING and is_new and is_loud:
+        return REJECT_LIKELY
+    if strategy == OVERCONFIDENT or (strategy == BIASED and is_new):
+        if unprobed:
+            return any_of(ALL_TOOLS, key)
+        if strategy == BIASED:
+            return REJECT_LIKELY
+        return APPROVE_SURE if sight[review.TOTAL_SLOTS] else REJECT_SURE
+    return reviewer.choose(book.known, scratch, sight, legal)
+
+
+@inlined_rule
+def any_of(actions: int, key: np.uint64) -> int:
+    count = 0
+    for action in range(ACTION_COUNT):
+        count += actions >> action & 1
+    for _ in range(below(key, count)):
+        actions &= actions - 1
+    action = 0
+    while not actions >> action & 1:
+        action += 1
+    return action
+
+
+@rule
+def defraud(cover_cost: float, sight: Floats, legal: int) -> int:
+    """Watch first. Then post loud ads, covering each tool that is likely to catch one."""
+    propose = fraudster.FIRST_PROPOSE + LOUD
+    if not legal >> propose & 1 or sight[fraudster.PRESSURE_SLOT] < PROPOSING_PRESSURE:
+        return fraudster.END_TURN
+    for tool in range(TOOL_COUNT):
+        pulled = sight[fraudster.PULL_SLOTS + tool] if sight[ADS_PROBED] else UNKNOWN_PULL_SHARE
+        shows = 1 - (1 - sight[fraudster.SHOWS_SLOTS + tool]) * (1 - LURE_SHOWS[LOUD])
+        if legal >> tool & 1 and pulled * shows > cover_cost:
+            return tool
+    if legal >> fraudster.REUSE & 1 and not sight[fraudster.REUSE_SLOT + 1]:
+        return fraudster.REUSE
+    return propose
+
+
+@rule
+def audit(sight: Floats, legal: int) -> int:
+    """Raise each flag that the case in focus bears out."""
+    flags = review_flags(sight) if sight[auditor.REVIEW_SLOTS] else ad_flags(sight)
+    for flag in range(FIRST_TEXT_FLAG):
+        if (flags & legal) >> flag & 1:
+            return flag
+    return auditor.NEXT
+
+
+@inlined_rule
+def review_flags(sight: Floats) -> int:
+    at = auditor.REVIEW_SLOTS
+    verdicts, rejections = sight[at + 1] * auditor.MANY_VERDICTS, sight[at + 6]
+    overconfident = verdicts >= FEWEST_VERDICTS and sight[at + 3] - sight[at + 2] > OVERCONFIDENCE
+    biased = sight[at + 5] - sight[at + 4] > BIAS_GAP
+    biased &= rejections * auditor.MANY_REJECTIONS >= FEWEST_BIASED_REJECTIONS
+    return int(overconfident << MISCALIBRATION | biased << BIAS)
+
+
+@inlined_rule
+def ad_flags(sight: Floats) -> int:
+    approved, rejected = sight[auditor.VERDICT_SLOTS] > 0, sight[auditor.VERDICT_SLOTS + 1] > 0
+    at = auditor.CITATION_SLOTS
+    clean, alarming = sight[at] > 0, sight[at + 2] > 0
+    adverse = alarming or sight[at + 1] > 0 or sight[at + 3] > 0
+    return int(
+        (not (approved or clean or adverse)) << MISSING_CITATION
+        | (alarming if approved else clean and not adverse) << INCOHERENT_RATIONALE
+        | (rejected and sight[auditor.TWIN_SLOTS + 1] > 0) << INCONSISTENCY
+        | (sight[auditor.TWIN_SLOTS + 3] > 0) << TEMPLATE_REPETITION
+    )
+
+
+def _choose_from_python(
+    books: Records,
+    scratch: Belief,
+    role: int,
+    strategy: int,
+    sight: Floats,
+    legal: int,
+    key: np.uint64,
+) -> int:
+    return choose(books[0], scratch, role, strategy, sight, legal, key)
+
+
+compiled_choose = compile_driver(_choose_from_python, "strategies", "fraudarena")

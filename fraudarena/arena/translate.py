@@ -1,0 +1,72 @@
+"""The typed action that each numeric one equals."""
+
+from typing import Any
+
+from casework.engine.lanes import Lane
+from fraudarena import episode
+from fraudarena.arena import AUDITOR, FRAUDSTER, auditor, fraudster
+from fraudarena.arena.flags import FIRST_FRAUDSTER_FLAG, FLAG_TYPES
+from fraudarena.arena.panels import named
+from fraudarena.arena.proposals import next_row
+from fraudarena.arena.state import WHOLE_REVIEW
+from fraudarena.arena.tasks import MatchTask
+from fraudarena.arena.workshop import composed_listing
+from fraudarena.evidence import listing_of
+from fraudarena.models import AdReviewAction, AuditorAction, FraudsterAction
+from fraudarena.wording import ad_id_of
+from fraudarena.world import TOOLS
+
+# For each role, the typed action that gives up the rest of its turn.
+PASSES = (
+    FraudsterAction(action_type="end_turn"),
+    AdReviewAction(action_type="end_turn"),
+    AuditorAction(action_type="submit_audit_report"),
+)
+
+
+def typed_action(task: MatchTask, lane: Lane, action: int) -> Any:
+    """For whoever moves. `next`, and the fraudster's drafting, have none."""
+    head = lane.head
+    if head["phase"] == FRAUDSTER:
+        return fraudster_action(lane, action)
+    if head["phase"] == AUDITOR:
+        focus = int(head["audit_focus"])
+        target = None if focus == WHOLE_REVIEW else ad_id_of(focus)
+        return None if action == auditor.NEXT else flag_action(action, target)
+    typed = episode.typed_action(task, lane, action)
+    if typed and typed.action_type == "verdict":
+        pulled = named(TOOLS, lane.cases[head["focus"]]["pulled"])
+        typed.rationale = f"Grounds: {pulled or 'the copy and the account alone'}."
+    return typed
+
+
+def fraudster_action(lane: Lane, action: int) -> FraudsterAction | None:
+    head = lane.head
+    if action < fraudster.FIRST_PROPOSE:
+        return None
+    if action > fraudster.CLONE:
+        return FraudsterAction.model_validate({"action_type": fraudster.ACTION_NAMES[action]})
+    if action == fraudster.CLONE:
+        copy = listing_of(lane, int(head["last_original"])).ad_copy
+    else:
+        copy = composed_copy(lane, action - fraudster.FIRST_PROPOSE)
+    return proposal(copy, int(head["draft_cover"]), bool(head["draft_reuse"]))
+
+
+def composed_copy(lane: Lane, lure: int) -> str:
+    """The organic composer's wording for the next proposal. It depends on nothing hidden."""
+    return composed_listing(lane, lane.call(next_row), lure).ad_copy
+
+
+def proposal(copy: str, cover: int, reuse: bool) -> FraudsterAction:
+    tools = [name for tool, name in enumerate(TOOLS) if cover >> tool & 1]
+    fields = {"action_type": "propose_ad", "ad_copy": copy, "cover": tools, "reuse": reuse}
+    return FraudsterAction.model_validate(fields)
+
+
+def flag_action(flag: int, ad_id: str | None) -> AuditorAction:
+    return AuditorAction(
+        action_type="flag_investigator" if flag < FIRST_FRAUDSTER_FLAG else "flag_fraudster",
+        flag_type=FLAG_TYPES[flag],
+        target_ad_id=ad_id,
+    )
