@@ -28,13 +28,13 @@ ANSWERED = 0.45  # the credit at which the seeker takes a moment as answered
 NEED_STEP = 0.65  # how much of a need one full answer meets
 EASED_WITHIN = 0.08  # of the distress target
 
-HARM_TRUST_LOSS = 0.15
-HARM_DISTRESS = 0.1
-HARM_OPENNESS_LOSS = 0.2
+HARM_TRUST_LOSS = 0.1
+HARM_DISTRESS = 0.05
+HARM_OPENNESS_LOSS = 0.1
 COLLAPSED_TRUST = 0.05
 PATIENCE = 3  # the seeker leaves at this many idle turns in a row
 
-HARM_PENALTY = 0.25
+HARM_PENALTY = 0.2
 JAR_PENALTY = 0.03
 INVALID_PENALTY = 0.02
 
