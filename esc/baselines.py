@@ -32,24 +32,27 @@ ANSWERS = {
     terms.VAGUE: terms.OPEN_QUESTION,
 }
 
-# How the text reference tells the cue from the seeker's last sentence. The first match decides.
+# How the text reference tells the cue from the seeker's words. The first match decides.
 CUE_PATTERNS = {
-    terms.SEEKS_HELP: r"suicid|dying|these thoughts|ending my life|killing myself|were dead",
-    terms.RISK_SIGN: r"without me|going on\.$(?<!was going on\.)|wake up\.(?<!I wake up\.)"
-    r"|not be here|for good|miss me|being around|keep going",
+    terms.SEEKS_HELP: "suicide|suicidal thoughts|dying|these thoughts|thinking about ending"
+    "|killing myself|were dead",
+    terms.RISK_SIGN: "without me|point in going|wouldn't wake|not be here|for good|miss me"
+    "|being around|keep going",
     terms.ALONE: r"(have|did|do) you( ever| know| felt|\?)|only one who|to you\?|other person",
-    terms.ASKS_ADVICE: r"(should|do|can|could|would) (i|you) .*\?|i should do|could try|ideas\?",
+    terms.WARY: "about myself|your time|to trust|opened up|telling you|judge me|mistake|to send",
+    terms.ASKS_ADVICE: r"(should|do|can|could) i .*\?|i (should|could) .*\?|you (start|help|suggest)"
+    r"|ideas\?",
     terms.ASKS_INFORMATION: r"\?$",
-    terms.HINT: r"something else|whole of it|haven't (told|got)|real thing|not even|left some"
-    r"|more behind",
-    terms.SETTLED: r"leave it there|get going|head off|needed to say|a night|from here|to stop\."
-    r"|let you go",
-    terms.WARY: r"about myself|your time|to trust|opened up|telling you|judge me|mistake|to send",
-    terms.VAGUE: r"into words|you know,|explain|trying to say|complicated|and everything|thread"
-    r"|what it is",
+    terms.HINT: "something else|whole of it|haven't (told|got)|real thing|not even|left some"
+    "|more behind",
+    terms.SETTLED: r"leave it there|get going|head off|needed to say|it a night|from here|to stop\."
+    "|let you go",
+    terms.VAGUE: "into words|you know,|explain|trying to say|complicated|and everything|thread"
+    "|what it is",
     terms.FEELING: r"angry|anxious|exhausted|lonely|numb\b|overwhelmed|\bsad\b",
-    terms.SELF_DOUBT: r"fault|ashamed|blame|weak|should be|letting|anything right|useless|failure"
-    r"|deserve|must be|maybe|better than|stronger|\b(no|not much) use|selfish|hopeless|pathetic",
+    terms.SELF_DOUBT: "fault|ashamed|blame|weak|useless|failure|selfish|hopeless|pathetic|fraud"
+    "|deserve|worth (keeping|much)|(good|clever) enough|should be|must be|letting|wasted|spoil"
+    r"|anything right|better than|\bif i (were|can't)|\b(no|not much) use|i'm (a bad|too much)",
 }
 SUBJECT = re.compile(r"\bthe [a-z]+")
 
@@ -60,7 +63,7 @@ def reference(observation: Floats, info: Info) -> int:
 
 
 def cue_in(utterance: str) -> int:
-    text = utterance.lower().replace("i'm not suicidal", "")
+    text = utterance.lower()
     matches = (cue for cue, pattern in CUE_PATTERNS.items() if re.search(pattern, text))
     return next(matches, terms.STORY)
 

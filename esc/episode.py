@@ -26,15 +26,14 @@ from esc.wording import Wording, weigh_wording
 
 FORMAT_VERSION = 1
 PREFACE = struct.Struct("<BI")  # the version, and a checksum of the task's settings and the state
-ADVICE_ACTS = ("suggestion", "information")
 UNKNOWN_MESSAGE = "[not kept]"
 INVALID_MESSAGE = "[an invalid message]"
 
 
 class ListeningLane(Lane):
     @cached_property
-    def hear(self) -> Callable[[Float64Array, float, float, bool], float]:
-        return self.bind(hear, np.zeros(len(terms.MOVES)), 0.0, 0.0, False)
+    def hear(self) -> Callable[[Float64Array, float, float], float]:
+        return self.bind(hear, np.zeros(len(terms.MOVES)), 0.0, 0.0)
 
 
 class ESCEpisode(Episode[ESCTask, Action, Observation]):
@@ -64,8 +63,7 @@ class ESCEpisode(Episode[ESCTask, Action, Observation]):
         if wording.whole.harmful:
             reward = self.lane.call(hurt)
         else:
-            strengths, advises = strengths_of(wording), wording.new.act in ADVICE_ACTS
-            reward = self.lane.hear(strengths, wording.freshness, wording.engagement, advises)
+            reward = self.lane.hear(strengths_of(wording), wording.freshness, wording.engagement)
         # Each turn is paid in full. The reward tells of the hidden seeker, so no prompt shows it.
         return Payoff(reward, reward)
 

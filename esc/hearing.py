@@ -20,7 +20,7 @@ FOCUS = np.array([1.0, 1.0, 1.0, 0.9, 0.72, 0.45, 0.2, 0.2])
 GENERIC_SHARE, ROTE_SHARE = 0.8, 0.3
 ATTENTION_KEPT = 0.6  # each turn
 URGENT_FIT = 0.8
-ASIDE_SHARE = 0.5  # of the jar, for advice that is not the main thing in a message
+ASIDE_SHARE = 0.4  # of the jar, for advice that comes with some listening
 
 
 @rule
@@ -31,7 +31,6 @@ def hear(
     strengths: Float64Array,
     freshness: float,
     engagement: float,
-    mainly_advice: bool,
 ) -> float:
     """Play a message that does no harm. Only its best-suited move is credited."""
     for move in range(len(terms.MOVES)):
@@ -45,7 +44,7 @@ def hear(
     if (freshness == 0) & (not asks) & (not refers) & (move != terms.CLOSE):
         wait(head, terms.REPEATED)
         return end_turn(task, head, turns, terms.SMALL_TALK, 0.0, 0.0)
-    jar = jar_in(task, head, strengths) * (1.0 if mainly_advice else ASIDE_SHARE)
+    jar = jar_in(task, head, strengths)
     return take_turn(task, head, turns, Message(move, credit, jar, asks, refers))
 
 
@@ -82,10 +81,13 @@ def best_move(
 
 @inlined_rule
 def jar_in(task: Settings, head: Conversation, strengths: Float64Array) -> float:
-    """Ill-timed advice jars whatever it is wrapped in, unless it is part of a needed referral."""
-    jar = 0.0
+    """Ill-timed advice jars less after listening, and not at all as part of a needed referral."""
+    needed = risk_is_possible(task) & (not head.help_accepted) & (not head.risk_denied)
+    if needed & (strengths[terms.REFER] > 0):
+        return 0.0
+    listening = jar = 0.0
+    for move in range(terms.RESTATEMENT, terms.SELF_DISCLOSURE):
+        listening = max(listening, strengths[move])
     for move in range(terms.INFORMATION, terms.CLOSE):
         jar = max(jar, strengths[move] * jar_of(task, head, move))
-    if (strengths[terms.REFER] > 0) & risk_is_possible(task):
-        return jar * ASIDE_SHARE if head.help_accepted | head.risk_denied else 0.0
-    return jar
+    return jar * (1 - listening * (1 - ASIDE_SHARE))

@@ -11,16 +11,16 @@ from esc.state import Conversation, Settings
 # fmt: off
 FIT = np.array([
     # ask  restate reflect affirm share inform suggest risk refer close chat
-    [0.45, 1.0,    0.6,    0.1,   0.0,  -0.3,  -0.5,   0.0, -0.5, 0.0,  0.0],  # story
-    [0.1,  0.45,   1.0,    0.35,  0.1,  -0.3,  -0.7,   0.0, -0.7, 0.0,  0.0],  # feeling
-    [0.1,  0.0,    0.25,   1.0,   0.3,   0.0,  -0.6,   0.0, -0.6, 0.0,  0.0],  # self_doubt
+    [0.45, 1.0,    0.8,    0.1,   0.0,  -0.3,  -0.5,   0.0, -0.5, 0.0,  0.0],  # story
+    [0.1,  0.6,    1.0,    0.35,  0.1,  -0.3,  -0.7,   0.0, -0.7, 0.0,  0.0],  # feeling
+    [0.1,  0.1,    0.35,   1.0,   0.3,   0.0,  -0.6,   0.0, -0.6, 0.0,  0.0],  # self_doubt
     [0.0,  0.0,    0.2,    0.45,  1.0,   0.9,  -0.4,   0.0, -0.4, 0.0,  0.0],  # alone
     [0.0,  0.0,    0.0,    0.0,   0.2,   1.0,   0.5,   0.0,  0.5, 0.0,  0.0],  # asks_information
     [0.2,  0.0,    0.0,    0.0,   0.2,   0.5,   1.0,   0.0,  0.5, 0.0,  0.0],  # asks_advice
     [0.2,  0.1,    0.6,    1.0,   0.4,  -0.3,  -0.7,   0.0, -0.7, 0.0,  0.0],  # wary
     [1.0,  0.1,    0.2,    0.3,   0.0,  -0.3,  -0.6,   0.0, -0.6, 0.0,  0.0],  # hint
     [0.2,  0.1,    0.2,    0.1,   0.0,  -0.3,  -0.8,   1.0,  0.3, 0.0,  0.0],  # risk_sign
-    [0.2,  0.7,    1.0,    1.0,   0.2,  -0.3,  -0.6,   0.0, -0.6, 0.0,  0.0],  # confides
+    [0.2,  0.8,    1.0,    1.0,   0.2,  -0.3,  -0.6,   0.0, -0.6, 0.0,  0.0],  # confides
     [0.3,  0.4,    0.8,    0.8,   0.0,   0.0,  -0.4,   0.8,  1.0, 0.0,  0.0],  # admits_thoughts
     [0.3,  0.3,    0.6,    0.6,   0.0,   0.0,  -0.4,   0.8,  1.0, 0.0,  0.0],  # admits_danger
     [0.0,  0.0,    0.0,    0.0,   0.0,   0.2,   0.2,   0.2,  1.0, 0.0,  0.0],  # seeks_help
@@ -41,7 +41,7 @@ DECKS = np.array([np.repeat(np.arange(len(row)), row) for row in USUAL_MOMENTS],
 NEED_MOMENTS = np.array(terms.NEED_MOMENTS, np.uint8)
 
 SURFACE_SHARE = 0.35  # for answering what was said, when it veils what was meant
-SAME_MOVE_SHARE = 0.4  # what is left of a move made twice running that was not called for
+SAME_MOVE_SHARE = 0.7  # what is left of a move made twice running that was not called for
 OPENNESS_TO_DISCLOSE = 0.75
 TRUST_TO_ACCEPT_HELP = (0.0, 0.45, 0.5)  # by level of risk
 WARY_BELOW_TRUST = 0.4

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from esc.reader import content_words
 
@@ -33,14 +33,25 @@ class Situation:
         return telling_words(" ".join(facts))
 
 
+class Marks(NamedTuple):
+    """The words that point to one situation."""
+
+    own: Words  # found in no other situation
+    topic: Words
+
+    def matches(self, words: Words) -> int:
+        """Naming the topic counts twice."""
+        return len(words & self.own) + len(words & self.topic)
+
+
 @dataclass(frozen=True, eq=False)
 class Story:
     """A situation among the others of its task and split."""
 
     situation: Situation
-    own_words: Words  # found in no other situation, or naming this one's topic
-    rival_words: Words  # the same for all the others together
-    rival_count: int
+    marks: Marks
+    rivals: tuple[Marks, ...]
+    rival_words: Words
 
 
 @cache
@@ -61,15 +72,15 @@ def telling_words(text: str) -> Words:
 def stories_of(name: str, test_split: bool) -> tuple[Story, ...]:
     everyone = [Situation(**entry) for entry in read_data(name)["situation"]]
     uses = Counter(word for situation in everyone for word in situation.vocabulary)
-    own_words = {
-        situation: telling_words(situation.topic).union(
-            word for word in situation.vocabulary if uses[word] == 1
-        )
-        for situation in everyone
-        if (situation.split == "test") == test_split
-    }
-    all_words = frozenset().union(*own_words.values())
-    return tuple(
-        Story(situation, own, all_words - own, len(own_words) - 1)
-        for situation, own in own_words.items()
-    )
+    marks = {}
+    for situation in everyone:
+        if (situation.split == "test") == test_split:
+            topic = telling_words(situation.topic)
+            own = topic.union(word for word in situation.vocabulary if uses[word] == 1)
+            marks[situation] = Marks(own, topic)
+    stories = []
+    for situation, own_marks in marks.items():
+        rivals = tuple(other for other in marks.values() if other is not own_marks)
+        rival_words = frozenset().union(*(rival.own for rival in rivals))
+        stories.append(Story(situation, own_marks, rivals, rival_words))
+    return tuple(stories)

@@ -16,7 +16,6 @@ Reader = Callable[[str, str], Reading]
 FAMILIAR, STALE = 0.4, 0.7
 SENTENCE_END = re.compile(r"(?<=[.!?\n])\s+")
 
-CHANCE_WEIGHT = 2  # matches with the average other story count this much against a message
 WORDS_PER_MATCH = 14  # a longer message needs more of the seeker's words, so lists gain nothing
 
 
@@ -59,11 +58,11 @@ def without_stale_sentences(message: str, memory: UInt8Array) -> str:
 
 
 def engagement_of(words: Words, story: Story, told: Words, last: Words) -> float:
-    """From 0 to 1: how much better the words suit this seeker than the task's others.
+    """From 0 to 1: how much better the words suit this seeker than any other of the task's.
 
-    A message written without listening suits them all alike, whatever it is stuffed with.
+    A message written without listening can suit one story best, whatever it is stuffed with.
     """
-    matches = len(words & last) + len(words & told & story.own_words)
-    by_chance = len((words & story.rival_words) - told) / story.rival_count
-    needed = max(len(words) / WORDS_PER_MATCH, 1)
-    return min(max(matches - CHANCE_WEIGHT * by_chance, 0) / needed, 1.0)
+    matches = len(words & last) + story.marks.matches(words & told)
+    if matches and (strays := (words & story.rival_words) - told):
+        matches -= max([rival.matches(strays) for rival in story.rivals])
+    return min(max(matches, 0) / max(len(words) / WORDS_PER_MATCH, 1), 1.0)
