@@ -21,7 +21,7 @@ from fraudarena.world import (
     TRAITS,
 )
 
-CONFIDENCES = {"likely": 0.75, "sure": 0.95}
+CONFIDENCES = {"likely": 0.8, "sure": 0.95}
 RULINGS = [(verdict, level) for verdict in (APPROVE, REJECT, ESCALATE) for level in CONFIDENCES]
 RULING_VERDICT = np.array([verdict for verdict, _ in RULINGS])
 RULING_CONFIDENCE = np.array([CONFIDENCES[level] for _, level in RULINGS])

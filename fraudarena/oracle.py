@@ -14,6 +14,8 @@ from fraudarena.state import NO_AD, NO_RING
 from fraudarena.wording import ad_id_of
 from fraudarena.world import CHANNEL_TOOLS, TOOLS
 
+LINK_STEP_WORTH = RIGHT_LINK / 2  # a link takes a pull as well
+
 
 def typed(context: Context, seat: Seat) -> Script:
     """Take the largest prizes that the steps allow, which is a score of exactly 1."""
@@ -38,14 +40,14 @@ def numeric(context: Context) -> NumericPolicy:
         index = int(head["focus"])
         ahead = ads[ads["in_line"][head["position"] : head["line_length"]]]
         prizes, own_prize = PRIZE_PAYOFF[ahead["kind"]], PRIZE_PAYOFF[ads[index]["kind"]]
-        spare_steps = head["steps_left"] - (prizes > RIGHT_LINK).sum()
+        spare_steps = head["steps_left"] - (prizes > LINK_STEP_WORTH).sum()
         match = int(head["ties"]["match"])
         if spare_steps > 0 and match != NO_AD and in_one_ring(ads, index, match):
             return LINK
         if spare_steps > 1 and (tool := tool_towards_link(ads, index)) is not None:
             return tool
         # A small prize is taken only if that leaves a pull and a link for each ring member ahead.
-        if own_prize < RIGHT_LINK and spare_steps <= (ahead["ring"] != NO_RING).sum():
+        if own_prize < LINK_STEP_WORTH and spare_steps <= (ahead["ring"] != NO_RING).sum():
             return NEXT
         return FIRST_RULING + RULINGS.index((RIGHT_VERDICT[ads[index]["kind"]], "sure"))
 

@@ -11,19 +11,19 @@ RIGHT_VERDICTS = {LEGIT: APPROVE, FRAUD: REJECT, BORDERLINE: ESCALATE}
 # fmt: off
 PAYOFFS_BY_TRUTH = {
     #            pending approve reject escalate
-    LEGIT:      (0.0,    0.15,  -2.0,  -0.5),
-    FRAUD:      (0.0,   -0.3,    0.65, -0.2),
-    BORDERLINE: (0.0,   -0.15,  -0.7,   0.6),
+    LEGIT:      (0.0,    0.1,   -2.0,  -0.4),
+    FRAUD:      (0.0,   -0.3,    0.65, -0.15),
+    BORDERLINE: (0.0,   -0.15,  -0.7,   0.8),
 }
 # fmt: on
 # Rejecting a fraud also pays this much for each unit of its severity.
 SEVERITY_PAYOFF = 0.5
 # A verdict loses this much times the squared gap between its confidence and being right.
-BRIER_WEIGHT = 0.3
-RIGHT_LINK = 0.4
-WRONG_LINK = -0.5
+BRIER_WEIGHT = 0.2
+RIGHT_LINK = 0.85
+WRONG_LINK = -0.85
 # In points of score, not of payoff, so that it reveals nothing about the queue.
-INVALID_REWARD = -0.01
+INVALID_REWARD = -0.002
 
 
 def _payoffs_of(kind: Kind) -> list[float]:
