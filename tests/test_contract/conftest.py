@@ -1,13 +1,11 @@
 """Every test here runs over the whole registry, so a new environment inherits them all."""
 
-from importlib import import_module
-
 import pytest
 
 from casework.game import load_game
 from casework.registry import game_names
 
-INSTALLED = [load_game(name) for name in game_names() if __import__("importlib.util").util.find_spec(name) and hasattr(import_module(name), "GAME")]  # fmt: skip  # noqa
+INSTALLED = [load_game(name) for name in game_names()]
 GAMES = [*INSTALLED, load_game("parcels")]
 
 
