@@ -1,7 +1,6 @@
 """A typed client for `casework serve esc`."""
 
 from esc.models import Action, ResetResult, State, StepResult, TaskInfo
-
 from wrappers.shared.clients import HttpClient
 
 

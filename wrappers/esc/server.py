@@ -5,12 +5,12 @@ import secrets
 import sys
 from importlib.metadata import version
 
-from esc.models import Action, ResetResult, State, StepResult, TaskInfo
 from fastapi import FastAPI, Request, Response
 from pydantic import BaseModel
 
 from casework.serving import Options
 from esc import GAME
+from esc.models import Action, ResetResult, State, StepResult, TaskInfo
 from wrappers.esc.cookies import CookieJar
 from wrappers.esc.session import ESCSession
 from wrappers.shared.app import new_app, page

@@ -2,9 +2,8 @@
 
 from typing import Any
 
-from esc.models import Observation, State
-
 from esc import GAME, ESCEpisode
+from esc.models import Observation, State
 from wrappers.shared.messages import dumps
 from wrappers.shared.session import Session
 

@@ -39,7 +39,7 @@ function showBreakdown({ reward_detail: detail, features, flags, error }) {
       named(moves).map((name) => badge(words(name), "focus")),
       named(flags).map((name) => badge(words(name), FLAG_TONES[name] ?? "bad")),
       named({ ...moves, ...flags }).length === 0 && badge("none of the listed moves"))),
-    section("Effect on the seeker, which a policy never sees",
+    section("Hidden effect on the seeker",
       gauge("Fit to the moment", detail.components.stage_fit),
       bar("Trust", detail.components.trust_delta),
       bar("Relief", detail.components.distress_delta)),

@@ -80,8 +80,8 @@ export function showStats(...stats) {
 export function showDebrief({ seed, score, panel }) {
   fill("debrief",
     h("div", { class: "spread" },
-      h("h2", {}, `Debrief: ${panel.title}`),
-      row(badge(`seed ${seed}`), score != null && badge(`score ${score.toFixed(3)}`, toneOf(score)))),
+      h("h2", {}, panel.title),
+      row(badge(`seed ${seed}`), badge(`score ${score.toFixed(3)}`, toneOf(score)))),
     h("div", { class: "stack tight" },
       panel.lines.map((line) => h("p", {}, line)),
       panel.gauges.map(({ label, share }) => gauge(label, share))),

@@ -8,9 +8,11 @@ from dataclasses import dataclass
 import uvicorn
 from fastapi import FastAPI
 
-import casework
+from casework.baselines import baseline, baselines_of
 from casework.game import Game
+from casework.policy import Policy
 from casework.serving import Options
+from casework.text_env import TextEnv
 from wrappers.shared.addresses import is_loopback
 from wrappers.shared.messages import LARGEST_MESSAGE
 
@@ -30,13 +32,27 @@ class Server:
         app = self.create_app(options)
         allow_open_files(2 * options.max_sockets)
         with listen(options.host, self.port if options.port is None else options.port) as listener:
-            # One episode now, so that no client waits for the compiler.
-            casework.evaluate(self.game.env_id("text"), "reference", episodes=1)
+            self.rehearse()
             if not options.token and not is_loopback(options.host):
                 print("Anyone who can reach this port can play. See --token.", file=sys.stderr)
             host = f"[{options.host}]" if ":" in options.host else options.host
             print(f"Serving {app.title} at http://{host}:{listener.getsockname()[1]}", flush=True)
             uvicorn.Server(configure(app, options)).run([listener])
+
+    def rehearse(self) -> None:
+        """Play well and badly now, so that no client waits for the compiler."""
+        env = TextEnv(self.game.name)
+        for name, entry in baselines_of(self.game, "text").items():
+            if entry.kind != "oracle":
+                env.reset(seed=0)
+                play_episode(env, baseline(self.game.env_id("text"), name, env=env, seed=0))
+
+
+def play_episode(env: TextEnv, policy: Policy) -> None:
+    prompt, _, done, _, info = env.step("")  # an invalid reply, which has a rule of its own
+    while not done:
+        prompt, _, done, _, info = env.step(policy(prompt, info))
+    env.debrief()
 
 
 def configure(app: FastAPI, options: Options) -> uvicorn.Config:

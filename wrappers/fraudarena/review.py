@@ -1,0 +1,72 @@
+"""The investigator alone, on the wire."""
+
+from typing import Any
+
+from fraudarena import GAME
+from fraudarena.episode import ReviewEpisode
+from fraudarena.grading import true_rings
+from fraudarena.models import AdFraudState, AdReviewAction, AdReviewObservation
+from wrappers.fraudarena.results import LastResults, RingDebrief
+from wrappers.shared.messages import dumps, validate
+from wrappers.shared.openenv import EpisodeConversation
+from wrappers.shared.resets import Worlds
+from wrappers.shared.session import Session
+from wrappers.shared.sockets import frame
+
+ENVELOPE_FIELDS = {"done", "reward", "metadata"}
+LONG_FIELDS = ("evidence_ledger", "queue_digest", "decided_ads", "case_files")
+NO_STATE = AdFraudState(episode_id="")
+
+
+class ReviewSession(Session[ReviewEpisode]):
+    game = GAME
+    observation_model = AdReviewObservation
+    state_model = AdFraudState
+    long_fields = LONG_FIELDS
+    envelope_fields = ENVELOPE_FIELDS
+
+    def state(self) -> AdFraudState:
+        return self.episode.state.model_copy(update={"episode_id": self.world.episode_id})
+
+    def debrief(self) -> RingDebrief:
+        debrief = vars(super().debrief())
+        return RingDebrief(**debrief, rings=[ring.ad_ids for ring in true_rings(self.episode.lane)])
+
+    def result(self) -> dict[str, Any]:
+        return {
+            "task_id": self.world.task.id,
+            "grader_score": self.episode.clipped_score,
+            "episode_id": self.world.episode_id,
+            **self.episode.grading()._asdict(),
+            "mode": "single_agent",
+            "seed": self.world.seed,
+        }
+
+
+class ReviewConversation(EpisodeConversation[ReviewSession]):
+    """In this protocol, a step with no episode to play gets an observation and not an error."""
+
+    def __init__(self, worlds: Worlds, results: LastResults, caller: str) -> None:
+        super().__init__(ReviewSession, worlds)
+        self.results = results
+        self.caller = caller
+
+    def step(self, data: dict[str, Any]) -> str:
+        session = self._session
+        if session is None or session.done:
+            validate(AdReviewAction, data)
+            return frame("observation", unplayed(session))
+        reply = super().step(data)
+        if session.done:
+            self.results.record(self.caller, session.result())
+        return reply
+
+    def state(self, data: dict[str, Any]) -> str:
+        return super().state(data) if self._session else frame("state", dumps(NO_STATE))
+
+
+def unplayed(session: ReviewSession | None) -> str:
+    last = session.episode.observation if session else AdReviewObservation()
+    reason = "The episode is already complete" if session else "No episode is running"
+    observation = last.model_dump(exclude=ENVELOPE_FIELDS) | {"feedback": f"{reason}. Call reset."}
+    return dumps({"observation": observation, "reward": 0.0, "done": True, "metadata": {}})

@@ -1,0 +1,137 @@
+"""The sockets of a match: one for each role, and one for spectators."""
+
+from abc import ABC, abstractmethod
+from time import monotonic
+from typing import Any
+
+from starlette.websockets import WebSocket
+
+from fraudarena.arena import ROLES
+from fraudarena.models import ACTION_MODELS
+from wrappers.fraudarena.lobby import Lobby, MatchRequest
+from wrappers.fraudarena.table import Table
+from wrappers.shared.messages import dumps, validate
+from wrappers.shared.refusals import Cause, RefusalError
+from wrappers.shared.sockets import Conversation, frame
+
+Data = dict[str, Any]
+
+
+class MatchConversation(Conversation, ABC):
+    """What a player's socket and a spectator's have in common."""
+
+    role: str | None = None
+
+    def __init__(self, lobby: Lobby, socket: WebSocket, caller: str) -> None:
+        self.lobby = lobby
+        self.caller = caller
+        self._table: Table | None = None
+        self._id_in_url = socket.query_params.get("match_id")
+        self.handlers = {
+            "reset": self.reset,
+            "join": self.join,
+            "step": self.step,
+            "obs": lambda _: self.observation(),
+            "state": lambda _: frame("state", self.table.state(self.role)),
+            "debrief": lambda _: frame("debrief", dumps(self.table.debrief())),
+        }
+
+    @property
+    def table(self) -> Table:
+        if self._table is None and self._id_in_url:
+            self._move_to(self.lobby.find(self._id_in_url))
+        if self._table is None:
+            raise RefusalError(Cause.NO_EPISODE, "No match is running. Call reset or join first.")
+        if not self.lobby.is_live(self._table) and not self._table.match.done:
+            raise RefusalError(Cause.NO_EPISODE, "The match expired or was deleted. Call reset.")
+        return self._table
+
+    def reset(self, data: Data) -> str:
+        request = validate(MatchRequest, data, Cause.BAD_RESET)
+        self._move_to(self.lobby.create(self._seat_baselines(request), self.caller))
+        return self.observation()
+
+    def join(self, data: Data) -> str:
+        match_id = data.get("match_id")
+        if not match_id or not isinstance(match_id, str):
+            raise RefusalError(Cause.MISSING_MATCH_ID, "join needs a match_id.")
+        self._move_to(self.lobby.find(match_id))
+        return self.observation()
+
+    @abstractmethod
+    def step(self, data: Data) -> str: ...
+
+    @abstractmethod
+    def observation(self) -> str: ...
+
+    @abstractmethod
+    def _seat_baselines(self, request: MatchRequest) -> MatchRequest: ...
+
+    def code(self, cause: Cause) -> str:
+        return cause.value.role
+
+    def is_waiting(self) -> bool:
+        # The auditor has nothing to say until the others have finished.
+        table, idle_seconds = self._table, self.lobby.options.idle_seconds
+        return table is not None and monotonic() - table.played_at < idle_seconds
+
+    def leave(self) -> None:
+        if self._table:
+            self.lobby.leave(self._table, self.role)
+        self._table = None
+
+    def _move_to(self, table: Table) -> None:
+        if table is not self._table:
+            if self.role:
+                self.lobby.sit(table, self.role, self.caller)
+            self.leave()
+            self._table = table
+
+
+class SeatConversation(MatchConversation):
+    role: str
+
+    def __init__(self, lobby: Lobby, socket: WebSocket, caller: str, role: str) -> None:
+        super().__init__(lobby, socket, caller)
+        self.role = role
+
+    def step(self, data: Data) -> str:
+        table = self.table
+        self.lobby.step(table, self.role, validate(ACTION_MODELS[self.role], data))
+        return frame("observation", table.observation(self.role))
+
+    def observation(self) -> str:
+        return frame("observation", self.table.observation(self.role))
+
+    def _seat_baselines(self, request: MatchRequest) -> MatchRequest:
+        if self.role in request.baselines:
+            raise RefusalError(Cause.BAD_RESET, f"You are the {self.role}, so no baseline can be.")
+        return request
+
+
+class SpectatorConversation(MatchConversation):
+    """`reset` seats baselines in every role, and `step` lets the next of them move."""
+
+    def step(self, data: Data) -> str:
+        table = self.table
+        role = table.match.turn
+        if role is None or not table.is_exhibition:
+            message = "A spectator moves only a running match whose seats are all baselines."
+            raise RefusalError(Cause.OUT_OF_TURN, message)
+        self.lobby.step(table, role, table.baselines[role]())
+        return self.observation()
+
+    def observation(self) -> str:
+        table = self.table
+        # What the investigator has found would help a fraudster who came to watch.
+        is_open = table.is_exhibition or table.match.done
+        sight = {
+            **table.summary(table.id),
+            "events": table.match.events(None),
+            "investigator": table.match.observation("investigator") if is_open else None,
+        }
+        return frame("observation", dumps(sight))
+
+    def _seat_baselines(self, request: MatchRequest) -> MatchRequest:
+        baselines = dict.fromkeys(ROLES, "reference") | request.baselines
+        return request.model_copy(update={"baselines": baselines})
