@@ -46,7 +46,7 @@ class TextEnv(BaseEnv[str, Any]):
     def step(self, action: Any) -> tuple[str, float, bool, bool, Info]:
         episode = self.episode
         try:
-            typed_action = read_action(self.action_model, action, self.game.text.read)
+            typed_action = read_action(self.game.text.action, action, self.game.text.read)
         except InvalidActionError as error:
             reward = episode.refuse(str(error))
         else:
