@@ -10,7 +10,7 @@ from itertools import accumulate
 
 import gymnasium as gym
 import numpy as np
-from tokenizers import Tokenizer
+from tokenizers import CompiledTokenizer, Tokenizer
 
 from casework.game import Game, load_game
 from casework.llm.conversation import Conversation
@@ -20,16 +20,16 @@ LIMIT = 16_000
 COLUMNS = ("Environment", "Task", "First prompt", "Conversation", "Longest", "Billed input")
 
 
-def message_lengths(tokenizer: Tokenizer, conversation: Conversation) -> list[int]:
+def message_lengths(tokenizer: CompiledTokenizer, conversation: Conversation) -> list[int]:
     """Each message in ChatML, the chat format of SmolLM2 and Qwen."""
     texts = [
         f"<|im_start|>{message['role']}\n{message['content']}<|im_end|>\n"
         for message in conversation.messages
     ]
-    return [len(encoding.ids) for encoding in tokenizer.encode_batch(texts)]
+    return [len(tokenizer.encode(text).ids) for text in texts]
 
 
-def rows(game: Game, tokenizer: Tokenizer, episodes: int) -> Iterator[tuple[str, ...]]:
+def rows(game: Game, tokenizer: CompiledTokenizer, episodes: int) -> Iterator[tuple[str, ...]]:
     seat = {"role": game.role} if game.role else {}
     for task in game.tasks:
         env = gym.make(game.env_id("text"), task_id=task.id, split="test", **seat)
@@ -47,14 +47,16 @@ def rows(game: Game, tokenizer: Tokenizer, episodes: int) -> Iterator[tuple[str,
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", metavar="NAME", help="a package, or package/role")
+    parser.add_argument("names", nargs="*", metavar="NAME", help="default: every environment")
     parser.add_argument("--tokenizer", default="HuggingFaceTB/SmolLM2-135M-Instruct")
     parser.add_argument("--episodes", type=int, default=100)
     args = parser.parse_args()
-    tokenizer = Tokenizer.from_pretrained(args.tokenizer)
+    tokenizer = Tokenizer.from_pretrained(args.tokenizer).compile()
     print("|", " | ".join(COLUMNS), "|\n|---|---|--:|--:|--:|--:|")
-    for name in args.names or game_names():
-        for row in rows(load_game(name), tokenizer, args.episodes):
+    games = [load_game(name) for name in args.names or game_names()]
+    seats = [game.for_role(role) for game in games for role in game.roles]
+    for game in games + seats:
+        for row in rows(game, tokenizer, args.episodes):
             print("|", " | ".join(row), "|")
 
 

@@ -64,12 +64,16 @@ def typed_values(move: Move, rest: str) -> list[tuple[Slot, str]]:
     for word in WORD.finditer(rest):
         if not open_slots:
             raise ValueError(f"Too many words. Type: {move.usage}")
-        named, typed = word["name"], word["value"]
-        slot = open_slots.pop(choose(named, open_slots) if named else next(iter(open_slots)))
-        if slot.kind == "text" and not typed.startswith('"'):
-            values.append((slot, rest[word.start("value") :]))
+        slot, named = next(iter(open_slots.values())), word["name"]
+        if slot.kind == "text" and len(open_slots) == 1 and named != slot.name:
+            named = None  # prose may hold an equals sign
+        slot = open_slots.pop(choose(named, open_slots) if named else slot.name)
+        remainder = rest[word.start("value" if named else 0) :]
+        one_word = remainder == word["value"] or (open_slots and remainder.startswith('"'))
+        if slot.kind == "text" and not one_word:
+            values.append((slot, remainder))
             break
-        values.append((slot, typed.strip('"')))
+        values.append((slot, word["value"].strip('"')))
     if any(slot.name in open_slots for slot in move.required):
         raise ValueError(f"Too few words. Type: {move.usage}")
     return values

@@ -1,11 +1,12 @@
 """The text view for TRL's `GRPOTrainer`, through its `environment_factory`. Imports no TRL."""
 
+import json
 from collections.abc import Iterable
 from typing import Any
 
 import gymnasium as gym
 
-from casework.llm.conversation import Conversation
+from casework.llm.conversation import Conversation, Message
 
 HOW_TO_REPLY = "Give each reply by calling the tool `act`, until it says that the episode is over."
 EPISODE_OVER = "The episode is over."
@@ -51,3 +52,15 @@ class ToolEnv:
 def rows(seeds: Iterable[int]) -> list[dict[str, Any]]:
     """Dataset rows. TRL repeats a row for each rollout of a group, so they share its world."""
     return [{"prompt": [{"role": "user", "content": HOW_TO_REPLY}], "seed": seed} for seed in seeds]
+
+
+def as_tool_calls(messages: list[Message]) -> list[Message]:
+    """A baseline's chat episode as a rollout of `ToolEnv` would read, for a warm start."""
+    first, *later = (message["content"] for message in messages)
+    rollout: list[Message] = [{"role": "user", "content": f"{HOW_TO_REPLY}\n\n{first}"}]
+    for reply, result in zip(later[::2], [*later[1::2], EPISODE_OVER], strict=True):
+        arguments = {"reply": json.loads(reply) if reply.startswith("{") else reply}
+        call = {"type": "function", "function": {"name": "act", "arguments": arguments}}
+        rollout.append({"role": "assistant", "content": "", "tool_calls": [call]})
+        rollout.append({"role": "tool", "name": "act", "content": result})
+    return [*rollout, {"role": "assistant", "content": "Done."}]

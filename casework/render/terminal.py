@@ -22,7 +22,7 @@ def as_renderable(panel: Panel) -> Group:
     parts += [Text(gauge_line(gauge)) for gauge in panel.gauges]
     if panel.rows:
         columns = (
-            Column(Text(name), justify="right" if is_figure else "left", overflow="fold")
+            Column(Text(printable(name)), justify="right" if is_figure else "left", overflow="fold")
             for name, is_figure in zip(panel.columns, panel.figure_columns(), strict=True)
         )
         table = Table("", *columns, box=box.SIMPLE_HEAD, padding=(0, 1, 0, 0))
