@@ -25,3 +25,15 @@ lint: .venv/has-dev
 .venv/has-%: pyproject.toml constraints.txt | .venv
 	$(BIN)/pip install --quiet -c constraints.txt -e ".[$*]"
 	touch $@
+
+.PHONY: interop-trl
+interop: interop-trl
+
+# An environment of its own, because Transformers needs an older `tokenizers` than the benchmark.
+interop-trl: .venv-trl/ready
+	HF_HUB_DISABLE_TELEMETRY=1 HF_HUB_OFFLINE=1 .venv-trl/bin/pytest tests/test_llm/test_trl_training.py
+
+.venv-trl/ready: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv-trl
+	.venv-trl/bin/pip install --quiet -c constraints.txt -e ".[trl]" hypothesis pytest
+	touch $@
