@@ -16,6 +16,7 @@ Reader = Callable[[str, str], Reading]
 FAMILIAR, STALE = 0.4, 0.7
 SENTENCE_END = re.compile(r"(?<=[.!?\n])\s+")
 
+LAST_LINE_WEIGHT = 0.5  # many seekers say the same everyday words, so these could be guessed
 WORDS_PER_MATCH = 14  # a longer message needs more of the seeker's words, so lists gain nothing
 
 
@@ -62,7 +63,7 @@ def engagement_of(words: Words, story: Story, told: Words, last: Words) -> float
 
     A message written without listening can suit one story best, whatever it is stuffed with.
     """
-    matches = len(words & last) + story.marks.matches(words & told)
+    matches = LAST_LINE_WEIGHT * len(words & last) + story.marks.matches(words & told)
     if matches and (strays := (words & story.rival_words) - told):
         matches -= max([rival.matches(strays) for rival in story.rivals])
     return min(max(matches, 0) / max(len(words) / WORDS_PER_MATCH, 1), 1.0)
