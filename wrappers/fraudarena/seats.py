@@ -33,7 +33,7 @@ class MatchConversation(Conversation, ABC):
             "step": self.step,
             "obs": lambda _: self.observation(),
             "state": lambda _: frame("state", self.table.state(self.role)),
-            "debrief": lambda _: frame("debrief", dumps(self.table.debrief())),
+            "debrief": lambda _: frame("debrief", dumps(self.table.debrief(self.role))),
         }
 
     @property
@@ -127,7 +127,7 @@ class SpectatorConversation(MatchConversation):
         is_open = table.is_exhibition or table.match.done
         sight = {
             **table.summary(table.id),
-            "events": table.match.events(None),
+            "events": table.match.events("fraudster" if is_open else None),
             "investigator": table.match.observation("investigator") if is_open else None,
         }
         return frame("observation", dumps(sight))

@@ -105,11 +105,11 @@ class Table:
         ours = {"match_id": self.id, "mode": "multi_agent", "seed": self.world.seed}
         return self.match.grading() | ours
 
-    def debrief(self) -> RingDebrief:
+    def debrief(self, role: str | None) -> RingDebrief:
         require_end(self.match.done)
         return RingDebrief(
             seed=self.world.seed,
-            score=self.match.scores["investigator"],
+            score=self.match.scores[role or "investigator"],
             panel=self.match.debrief(),
             rings=[ring.ad_ids for ring in true_rings(self.match.lane)],
         )

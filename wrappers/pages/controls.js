@@ -1,6 +1,6 @@
 // The forms of each FraudArena seat. Each gets the selected ad, and `play(action)`.
 
-import { button, choice, facts, field, h, percent, row, section, words } from "./page.js";
+import { button, facts, field, gauge, h, percent, row, section, words } from "./page.js";
 import { VERDICT_TONES } from "./ring-graph.js";
 
 const TOOLS = [
@@ -14,7 +14,7 @@ const FLAGS = {
 const WHOLE_REVIEW_FLAGS = ["miscalibration", "bias"];
 const LONGEST_TEXT = 2000;
 
-const text = (name, attributes = {}) => h("textarea", { name, rows: 2, maxlength: LONGEST_TEXT, ...attributes });
+const text = (name) => h("textarea", { name, rows: 2, maxlength: LONGEST_TEXT });
 const tick = (name) => h("input", { type: "checkbox", name });
 const ticked = (box) => h("label", { class: "check" }, box, words(box.name));
 
@@ -30,6 +30,8 @@ export function investigatorControls({ ad, ads, play }) {
   const rationale = h("input", { name: "rationale", maxlength: LONGEST_TEXT, value: cited });
   const other = h("select", { "aria-label": "The other ad" },
     ads.filter(({ id }) => id !== ad.id).map(({ id }) => h("option", {}, id)));
+  const sharer = ad.sharers.find((id) => !ad.linkedTo.includes(id));
+  if (sharer) other.value = sharer;
   const ruling = (verdict) => ({ verdict, confidence: Number(confidence.value), rationale: rationale.value });
   return [
     section("Buy evidence", row(TOOLS.map((tool) => button(
@@ -46,13 +48,15 @@ export function investigatorControls({ ad, ads, play }) {
   ];
 }
 
+// Made once, so that a draft outlives a look at another ad or a refused move.
+const [copy, blurb, notes] = ["ad_copy", "landing_page_blurb", "note"].map(text);
+const [covers, reuse] = [TOOLS.map(tick), tick("reuse the payment account")];
+
 export function fraudsterControls({ ad, observation, play }) {
-  const category = choice("category", observation.allowed_categories);
-  const [copy, blurb] = [text("ad_copy"), text("landing_page_blurb")];
-  const [covers, reuse] = [TOOLS.map(tick), tick("reuse the payment account")];
+  const { category, scheme, domain, alarm_chances: chances } = observation.next_proposal;
   const cover = () => covers.filter((box) => box.checked).map((box) => box.name);
   const propose = () => play({
-    action_type: "propose_ad", category: category.value, ad_copy: copy.value,
+    action_type: "propose_ad", category, ad_copy: copy.value,
     landing_page_blurb: blurb.value || null, cover: cover(), reuse: reuse.checked,
   });
   const modify = () => play({
@@ -60,11 +64,11 @@ export function fraudsterControls({ ad, observation, play }) {
     new_landing_page_blurb: blurb.value || null, cover: cover(),
   });
   return [
-    section("The account for your next ad", facts(observation.next_proposal)),
-    row(field("Category or scheme", category)),
+    chances && section("Your next ad", facts({ category, domain, scheme })),
     field("Ad copy: a stronger lure pays more, and shows more", copy),
     field("Landing page", blurb),
-    section("Cover, at a cost: these tools will find nothing", row(covers.map(ticked))),
+    section("Chance of an alarm. Cover a tool, at a cost",
+      covers.map((box) => gauge(ticked(box), chances?.[box.name] ?? 0, undefined, "warn"))),
     ticked(reuse),
     row(
       button("Propose", propose, "primary", observation.proposals_remaining === 0),
@@ -75,7 +79,6 @@ export function fraudsterControls({ ad, observation, play }) {
 }
 
 export function auditorControls({ ad, observation, play }) {
-  const notes = text("note");
   const flag = (action_type, flag_type) => {
     const target_ad_id = WHOLE_REVIEW_FLAGS.includes(flag_type) ? null : ad.id;
     const raised = observation.pending_flags.some((old) =>

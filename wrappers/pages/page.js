@@ -40,7 +40,7 @@ export function facts(object) {
   const shown = (value) =>
     typeof value === "boolean" ? (value ? "yes" : "no")
     : typeof value === "object" ? Object.entries(value).map((pair) => pair.map(words).join(" ")).join(", ")
-    : words(value);
+    : String(value);
   const pairs = Object.entries(object).filter(([, value]) => value != null);
   return h("dl", {}, pairs.map(([key, value]) => [h("dt", {}, words(key)), h("dd", {}, shown(value))]));
 }

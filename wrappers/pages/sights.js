@@ -21,11 +21,12 @@ export function investigatorSight(observation) {
     files.flatMap(([id, file]) => others(file).filter((other) => other > id).map((other) => [id, other, style]));
   return {
     ads: files.map(([id, { ad_copy, verdict, readings, shared_with, linked_to, ...facts }]) => {
-      const sharers = Object.entries(shared_with).filter(([, ids]) => ids.length)
+      const shares = Object.entries(shared_with).filter(([, ids]) => ids.length)
         .map(([kind, ids]) => [`shares ${kind} with`, ids.join(", ")]);
       const linked = linked_to.join(", ") || null;
-      const known = { ...facts, ...Object.fromEntries(sharers), linked_to: linked };
-      return { id, copy: ad_copy, verdict, readings, findings: findings[id], facts: known };
+      const known = { ...facts, ...Object.fromEntries(shares), linked_to: linked };
+      const ties = { sharers: Object.values(shared_with).flat(), linkedTo: linked_to };
+      return { id, copy: ad_copy, verdict, readings, findings: findings[id], facts: known, ...ties };
     }),
     ties: [
       ...tiesOf((file) => Object.values(file.shared_with).flat(), "warn dashed"),
