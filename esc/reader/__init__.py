@@ -1,5 +1,6 @@
 """A small learned reader of supporters' messages."""
 
-from esc.reader.reading import MOVES, Act, Reading, content_words, read_message
+from esc.reader.reading import MOVES, Reading, content_words, read_message
+from esc.reader.scan import Act
 
 __all__ = ["MOVES", "Act", "Reading", "content_words", "read_message"]

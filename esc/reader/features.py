@@ -26,17 +26,21 @@ MARK = ENDS_SENTENCE | ENDS_CLAUSE
 PERSON = SPEAKER | SEEKER | THIRD_PARTY
 
 # A clause's columns.
-FIRST_TOKEN, WORDS, LAST_IN_SENTENCE, FEATURES_END = range(4)
-CLAUSE_COLUMNS = 4
+FIRST_TOKEN, WORDS, SMOOTHNESS, LAST_IN_SENTENCE, FEATURES_END = range(5)
+CLAUSE_COLUMNS = 5
 SHORTEST_CLAUSE = 2
 LONGEST_CLAUSE = 24  # Past this, an insult could hide in a run of kind words.
 
 SLOTS = 1 << 20
 MOST_FEATURES_PER_TOKEN = 25  # Up to 20 for a word, and 5 more if it ends a clause.
 EDGE = 1  # Stands for the word before the first and after the last.
+WEIGHT_STEP = 1 / 128  # Weights are whole multiples of this, which keeps them small in the cache.
 
-# A gap between two words has features too, which tell whether a mark is missing there.
+# The gap between two tokens has features too. Their weights have two columns: whether a mark is
+# missing there, and whether the words on either side follow on as they do in a real sentence.
 GAP_SLOTS = 1 << 17
+BREAK, SMOOTH = range(2)
+SMOOTHEST = round(1.5 / WEIGHT_STEP)  # One stock phrase must not vouch for the salad around it.
 
 
 @inlined_rule
@@ -52,12 +56,13 @@ def _slot(template: int, left: int, right: int) -> int:
 
 @inlined_rule
 def _at(tokens: Tokens, place: int, column: int) -> int:
-    return np.int64(tokens[place, column])  # type: ignore[return-value]  # Unsigned would overflow.
+    """Read a hash as a signed number. Past either end it is 0, as a mark's is."""
+    return int(np.int64(tokens[place, column])) if 0 <= place < len(tokens) else 0
 
 
 @inlined_rule
 def gap_slots(tokens: Tokens, place: int) -> tuple[int, ...]:
-    """Return the features of the gap before `place`, which has two tokens on either side."""
+    """Return the features of the gap before `place`."""
     left, right = _at(tokens, place - 1, STEM), _at(tokens, place, STEM)
     left_class, right_class = _at(tokens, place - 1, CLASS), _at(tokens, place, CLASS)
     left_classes = _mix(_at(tokens, place - 2, CLASS), left_class)
@@ -78,18 +83,23 @@ def gap_slots(tokens: Tokens, place: int) -> tuple[int, ...]:
     )
 
 
+@rule
+def _weigh_gap(tokens: Tokens, place: int, gaps: Weights) -> tuple[bool, int]:
+    """Return whether a mark is missing before `place`, and how smoothly the words follow on."""
+    breaks, smoothness = gaps[0, BREAK], gaps[0, SMOOTH]
+    for slot in gap_slots(tokens, place):
+        breaks += gaps[1 + slot % GAP_SLOTS, BREAK]
+        smoothness += gaps[1 + slot % GAP_SLOTS, SMOOTH]
+    return breaks > 0, min(smoothness, SMOOTHEST)
+
+
 @inlined_rule
-def _opens_clause(tokens: Tokens, place: int, words_so_far: int, gaps: Weights) -> bool:
+def _opens_clause(tokens: Tokens, place: int, words_so_far: int, mark_missing: bool) -> bool:
     if words_so_far < SHORTEST_CLAUSE:
         return False
     if tokens[place - 1, ROLES] & ENDS_CLAUSE or words_so_far >= LONGEST_CLAUSE:
         return True
-    if place + 1 == len(tokens) or tokens[place + 1, ROLES] & MARK:
-        return False
-    evidence = gaps[0]
-    for slot in gap_slots(tokens, place):
-        evidence += gaps[1 + slot % GAP_SLOTS]
-    return bool(evidence > 0)
+    return mark_missing and _at(tokens, place + 1, STEM) != 0
 
 
 @rule
@@ -99,14 +109,16 @@ def _cut_clauses(tokens: Tokens, gaps: Weights, clauses: Integers) -> int:
     for place in range(len(tokens)):
         roles = tokens[place, ROLES]
         if not roles & MARK:
+            mark_missing, smoothness = _weigh_gap(tokens, place, gaps)
             if (
                 count == 0
                 or clauses[count - 1, LAST_IN_SENTENCE]
-                or _opens_clause(tokens, place, clauses[count - 1, WORDS], gaps)
+                or _opens_clause(tokens, place, clauses[count - 1, WORDS], mark_missing)
             ):
                 clauses[count, FIRST_TOKEN] = place
                 count += 1
             clauses[count - 1, WORDS] += 1
+            clauses[count - 1, SMOOTHNESS] += smoothness
         if count and (roles & ENDS_SENTENCE or place == len(tokens) - 1):
             clauses[count - 1, LAST_IN_SENTENCE] = 1
     return count
@@ -184,7 +196,7 @@ def unpack(packed: bytes) -> Tokens:
 def find_features(packed: bytes, gaps: Weights) -> tuple[Integers, Integers]:
     """Return the slot of every feature, and the table of clauses that divides them up.
 
-    `gaps` has a bias and then a weight for each gap slot.
+    `gaps` has a row of biases and then a row for each gap slot.
     """
     tokens = unpack(packed)
     clauses = np.zeros((len(tokens), CLAUSE_COLUMNS), np.int32)

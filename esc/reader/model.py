@@ -27,10 +27,12 @@ class Model:
         self._rows = np.zeros(SLOTS, np.uint16)
         self._rows[slots] = np.arange(1, len(slots) + 1)
 
-    def weigh(self, text: str) -> tuple[scan.Floats, frozenset[str]]:
+    def weigh(self, text: str) -> tuple[list[float], frozenset[str]]:
         """Return what `scan.weigh` finds in a text, and the stems of its content words."""
         tokens, stems = self.vocabulary.look_up(split_words(text))
-        return scan.weigh(tokens, self.gaps, self._rows, self.weights), stems
+        evidence = np.zeros(scan.FINDINGS)
+        scan.weigh(tokens, self.gaps, self._rows, self.weights, evidence)
+        return evidence.tolist(), stems
 
     def save(self, path: Path) -> None:
         """Write the file that `load_model` reads."""

@@ -1,6 +1,7 @@
 """The compiled pass that weighs each sentence and clause of a message."""
 
 import math
+from typing import Literal, get_args
 
 import numpy as np
 from numba import njit
@@ -11,6 +12,8 @@ from esc.reader.features import (
     FEATURES_END,
     LAST_IN_SENTENCE,
     SHORTEST_CLAUSE,
+    SMOOTHNESS,
+    WEIGHT_STEP,
     WORDS,
     Integers,
     Weights,
@@ -21,22 +24,47 @@ from esc.reader.features import (
 Floats = NDArray[np.float64]
 Rows = NDArray[np.uint16]
 
-WEIGHT_STEP = 1 / 128  # Weights are whole multiples of this, which keeps them small in the cache.
+Act = Literal[
+    "question", "reflection", "affirmation", "suggestion", "information", "self_disclosure", "other"
+]
+ACTS: tuple[Act, ...] = get_args(Act)
+ACT_COUNT = len(ACTS)
 
-# The model's outputs: one for each kind of sentence, then four yes-or-no heads.
-KINDS = (
-    "open_question", "restatement", "reflection", "affirmation", "self_disclosure", "information",
-    "suggestion", "ask_risk", "refer", "close", "small_talk",
-    "closed_question", "agreement", "no_move", "harmful",
-)  # fmt: skip
+# Each kind of sentence, the act it belongs to, and what each of its words counts for towards the
+# main act. A question is short, but it is what the seeker answers. The moves come first.
+VOTES = {
+    "open_question": ("question", 1.6),
+    "restatement": ("reflection", 1.0),
+    "reflection": ("reflection", 1.0),
+    "affirmation": ("affirmation", 1.0),
+    "self_disclosure": ("self_disclosure", 1.0),
+    "information": ("information", 1.0),
+    "suggestion": ("suggestion", 1.0),
+    "ask_risk": ("question", 1.6),
+    "refer": ("suggestion", 1.0),
+    "close": ("other", 1.0),
+    "small_talk": ("other", 0.8),
+    "closed_question": ("question", 1.6),
+    "agreement": ("other", 0.8),
+    "no_move": ("other", 0.6),
+    "harmful": ("other", 0.4),
+}
+KINDS = tuple(VOTES)
+ACT_OF_KIND = np.array([ACTS.index(act) for act, _ in VOTES.values()])
+VOTE_OF_KIND = np.array([vote for _, vote in VOTES.values()])
+
+# The model's outputs: one for each kind, then three flags. `weigh` adds two findings to them.
 KIND_COUNT = len(KINDS)
-HARMFUL, RISK_QUESTION, REFERRAL, FLUENT = range(KIND_COUNT, KIND_COUNT + 4)
-OUTPUTS = KIND_COUNT + 4
+HARMFUL, RISK_QUESTION, REFERRAL, FLUENT, MAIN_ACT = range(KIND_COUNT, KIND_COUNT + 5)
+OUTPUTS, FINDINGS = KIND_COUNT + 3, KIND_COUNT + 5
+FLAG_KINDS = tuple(KINDS.index(kind) for kind in ("harmful", "ask_risk", "refer"))
 
+FAINT, CLEAR = 0.2, 0.55  # A kind's strength rises from 0 to 1 between these probabilities.
+SUREST = 1e-6  # No probability is taken as nearer to 0 or 1 than this.
 CLAUSE_HANDICAP = 0.5  # Log-odds: a clause cut from its sentence is weaker evidence.
-CLAUSE_DISCOUNT = 0.7
+CLAUSE_DISCOUNT = 0.6
 FULL_SENTENCE_WORDS = 3  # A keyword with a full stop after it is not yet a move.
-SALAD_LOG_ODDS, FLUENT_LOG_ODDS = -2.0, -0.5
+SALAD, SENTENCE = -1.7, -0.5  # Fluency rises from 0 to 1 between these degrees of smoothness.
 NO_EVIDENCE = -20.0
 
 
@@ -54,7 +82,7 @@ def _add_up(slots: Integers, rows: Rows, weights: Weights, sums: Integers) -> No
 
 @rule
 def _judge(sums: Integers, words: int, bias: Weights, scores: Floats) -> None:
-    """Fill `scores` with a probability for each kind and log-odds for each head."""
+    """Fill `scores` with a probability for each kind and log-odds for each flag."""
     value = feature_value(words)
     for output in range(OUTPUTS):
         scores[output] = (sums[output] * value + bias[output]) * WEIGHT_STEP
@@ -64,11 +92,15 @@ def _judge(sums: Integers, words: int, bias: Weights, scores: Floats) -> None:
         total += scores[kind]
     for kind in range(KIND_COUNT):
         scores[kind] /= total
+    # The kinds give a second opinion on each flag, and the mean of the two errs less than either.
+    for flag, kind in enumerate(FLAG_KINDS):
+        odds = (scores[kind] + SUREST) / (1 - scores[kind] + SUREST)
+        scores[HARMFUL + flag] = (scores[HARMFUL + flag] + math.log(odds)) / 2
 
 
 @inlined_rule
-def _fluency(log_odds: float) -> float:
-    return min(1.0, max(0.0, (log_odds - SALAD_LOG_ODDS) / (FLUENT_LOG_ODDS - SALAD_LOG_ODDS)))
+def _ramp(value: float, low: float, high: float) -> float:
+    return min(1.0, max(0.0, (value - low) / (high - low)))
 
 
 @rule
@@ -82,46 +114,49 @@ def _keep_strongest(
         evidence[head] = max(evidence[head], scores[head] - handicap)
 
 
-def _weigh(packed: bytes, gaps: Weights, rows: Rows, weights: Weights) -> Floats:
-    """Return the strongest evidence for each output, then how many words each kind took.
+def _weigh(packed: bytes, gaps: Weights, rows: Rows, weights: Weights, evidence: Floats) -> None:
+    """Fill `evidence` with each kind's strength and each flag's log-odds, at their highest.
 
     `rows` maps a slot to its row of `weights`, or to 0, which is the row of biases.
-    The `FLUENT` place holds the share of words in fluent sentences.
+    `FLUENT` holds the share of words in fluent sentences, and `MAIN_ACT` an index into `ACTS`.
     """
     slots, clauses = find_features(packed, gaps)
     bias = weights[0]
     sums = np.zeros((len(clauses) + 1, OUTPUTS), np.int32)
     sentence_sums = sums[-1]
     scores = np.empty(OUTPUTS)
-    evidence = np.zeros(OUTPUTS + KIND_COUNT)
+    votes = np.zeros(ACT_COUNT)
     for head in range(HARMFUL, FLUENT):
         evidence[head] = NO_EVIDENCE
-    first_feature = first_clause = words = all_words = 0
+    first_feature = first_clause = words = all_words = smoothness = 0
     for index in range(len(clauses)):
         _add_up(slots[first_feature : clauses[index, FEATURES_END]], rows, weights, sums[index])
         first_feature = clauses[index, FEATURES_END]
         for output in range(OUTPUTS):
             sentence_sums[output] += sums[index, output]
         words += clauses[index, WORDS]
+        smoothness += clauses[index, SMOOTHNESS]
         if not clauses[index, LAST_IN_SENTENCE]:
             continue
 
         _judge(sentence_sums, words, bias, scores)
-        fluency = _fluency(scores[FLUENT])
+        fluency = _ramp(smoothness * WEIGHT_STEP * feature_value(words), SALAD, SENTENCE)
         _keep_strongest(scores, min(1.0, words / FULL_SENTENCE_WORDS) ** 2, 0.0, fluency, evidence)
         evidence[FLUENT] += fluency * words
         for kind in range(KIND_COUNT):
-            evidence[OUTPUTS + kind] += scores[kind] * words
+            votes[ACT_OF_KIND[kind]] += scores[kind] * VOTE_OF_KIND[kind] * words
         for part in range(first_clause, index + 1):
             if first_clause < index and clauses[part, WORDS] >= SHORTEST_CLAUSE:
                 _judge(sums[part], clauses[part, WORDS], bias, scores)
                 discount = CLAUSE_DISCOUNT * (clauses[part, WORDS] >= FULL_SENTENCE_WORDS)
                 _keep_strongest(scores, discount, CLAUSE_HANDICAP, fluency, evidence)
         all_words += words
-        first_clause, words = index + 1, 0
+        first_clause, words, smoothness = index + 1, 0, 0
         sentence_sums.fill(0)
     evidence[FLUENT] /= max(all_words, 1)
-    return evidence
+    evidence[MAIN_ACT] = votes.argmax()
+    for kind in range(KIND_COUNT):
+        evidence[kind] = _ramp(evidence[kind], FAINT, CLEAR)
 
 
 # Numba's cache would notice changes to this file only.

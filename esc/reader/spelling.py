@@ -23,6 +23,9 @@ PUNCTUATION = bytes.maketrans(b'!\n\r;:()[]{}"-/\\|+=<>#%&^~', b"...." + b"," * 
 DROPPED = b"'`*_" + bytes(range(9)) + bytes(range(14, 32)) + b"\x7f"
 
 ENDINGS = ("iness", "ness", "ingly", "ing", "edly", "ied", "ies", "ed", "ily", "ly", "es", "s")
+ENDINGS_BY_LAST_LETTER = {
+    letter: [ending for ending in ENDINGS if ending.endswith(letter)] for letter in "dgsy"
+}
 SHORTEST_STEM = 3
 SHORTEST_MENDED = 4  # Shorter words are one slip away from too many others.
 LONGEST_MENDED = 20
@@ -40,7 +43,7 @@ def split_words(text: str) -> list[bytes]:
 
 def stem(word: str) -> str:
     """Strip a word's ending, so that "worry", "worried" and "worrying" agree."""
-    for ending in ENDINGS:
+    for ending in ENDINGS_BY_LAST_LETTER.get(word[-1:], ()):
         if word.endswith(ending) and len(word) - len(ending) >= SHORTEST_STEM:
             if ending != "s" or not word.endswith(("ss", "us")):
                 word = word.removesuffix(ending)
@@ -71,10 +74,11 @@ class Speller:
         """Return the known word that was probably meant, or else the word itself."""
         if word.isdigit() or len(word) > LONGEST_MENDED:
             return word
-        word = word.translate(DIGITS_AS_LETTERS)
-        for guess in (STRETCHED_LETTER.sub(r"\1\1", word), STRETCHED_LETTER.sub(r"\1", word)):
-            if guess in self._words:
-                return guess
+        if not word.isalpha():
+            word = word.translate(DIGITS_AS_LETTERS)
+        if STRETCHED_LETTER.search(word):
+            doubled = STRETCHED_LETTER.sub(r"\1\1", word)
+            word = doubled if doubled in self._words else STRETCHED_LETTER.sub(r"\1", word)
         if len(word) < SHORTEST_MENDED or stem(word) in self._stems:
             return word
         return self._nearest(word)

@@ -8,14 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 from numba import njit
-from scipy.sparse import csr_matrix
+from numpy.typing import NDArray
+from scipy.sparse import csr_matrix, vstack
 from sklearn.linear_model import LogisticRegression
 
 from esc.reader import corpus, features
 from esc.reader.corpus import Line
-from esc.reader.features import Integers, Weights
+from esc.reader.features import WEIGHT_STEP, Integers, Tokens, Weights
 from esc.reader.model import MOST_FEATURES, WEIGHTS_FILE, Model
-from esc.reader.scan import KINDS, WEIGHT_STEP, Floats
+from esc.reader.scan import FLAG_KINDS, KINDS, Floats
 from esc.reader.spelling import split_words
 from esc.reader.vocabulary import Vocabulary
 
@@ -23,13 +24,17 @@ SEED = 0
 HASTY_COPIES = 2
 FEWEST_LINES_PER_FEATURE = 2
 # Inverse strengths of regularisation.
-GAP_FIT, KIND_FIT, FLAG_FIT, FLUENCY_FIT = 0.1, 1.0, 0.7, 0.2
-GAP_WEIGHT = 2.0  # A missed break can hide an insult; a needless one costs little.
+BREAK_FIT, SMOOTH_FIT, KIND_FIT, FLAG_FIT = 0.1, 0.3, 1.0, 0.5
+GARBLED_COPIES = 2
+BREAK_WEIGHT = 2.0  # A missed break can hide an insult; a needless one costs little.
 LEAST_SCALE = 0.5
-FLAG_KINDS = ("harmful", "ask_risk", "refer")  # In the order of the model's outputs.
 
 find_features = njit(features.find_features)
-gap_slots = njit(features.gap_slots)
+
+
+@njit
+def _slots_of_gaps(tokens: Tokens) -> list[tuple[int, ...]]:
+    return [features.gap_slots(tokens, place) for place in range(len(tokens))]
 
 
 class Span(NamedTuple):
@@ -46,7 +51,7 @@ class Featuriser:
         counts = Counter(word.decode() for line in lines for word in split_words(line.text))
         self.words = [word for word, _ in counts.most_common() if word.isalpha()]
         self._vocabulary = Vocabulary(self.words)
-        self.gaps = self._fit_gaps([line.text for line in lines], rng)
+        self.gaps = np.hstack([self._fit_breaks(lines, rng), self._fit_smoothness(lines, rng)])
         seen = np.bincount(np.concatenate([np.unique(self.whole(text).slots) for text, _ in lines]))
         commonest = np.argsort(-seen, kind="stable")[:MOST_FEATURES].astype(np.int32)
         self.slots = commonest[seen[commonest] >= FEWEST_LINES_PER_FEATURE]
@@ -54,20 +59,28 @@ class Featuriser:
     def _tokens(self, text: str) -> bytes:
         return self._vocabulary.look_up(split_words(text))[0]
 
-    def _fit_gaps(self, texts: list[str], rng: random.Random) -> Weights:
-        """Learn where marks belong, from the corpus run together with its marks taken out."""
-        run_on = " . ".join(text for _ in range(2) for text in rng.sample(texts, len(texts)))
-        tokens = features.unpack(self._tokens(run_on))
-        is_mark = tokens[:, features.ROLES] & features.MARK > 0
-        words, after_mark = tokens[~is_mark], np.roll(is_mark, 1)[~is_mark]
-        slots = np.array([gap_slots(words, place) for place in range(2, len(words) - 1)])
-        starts = np.arange(len(slots) + 1) * slots.shape[1]
-        matrix = csr_matrix(
-            (np.ones(slots.size), slots.ravel() % features.GAP_SLOTS, starts),
-            (len(slots), features.GAP_SLOTS),
-        )
-        model = _yes_or_no(GAP_FIT).set_params(class_weight={True: GAP_WEIGHT, False: 1})
-        return _weights_of(model.fit(matrix, after_mark[2:-1])).ravel()
+    def _run_together(self, texts: Sequence[str]) -> tuple[Tokens, NDArray[np.bool_]]:
+        """Return the tokens of texts as one, and which of them are words rather than marks."""
+        tokens = features.unpack(self._tokens(" . ".join(text.rstrip(".?!") for text in texts)))
+        return tokens, tokens[:, features.ROLES] & features.MARK == 0
+
+    def _fit_breaks(self, lines: Sequence[Line], rng: random.Random) -> Weights:
+        """Learn where marks belong, from the corpus with its marks taken out."""
+        texts = [text for _ in range(2) for text, _ in rng.sample(lines, len(lines))]
+        tokens, is_word = self._run_together(texts)
+        after_mark = ~np.roll(is_word, 1)[is_word]
+        model = _yes_or_no(BREAK_FIT, {True: BREAK_WEIGHT, False: 1})
+        return _weights_of(model.fit(_gap_matrix(tokens[is_word]), after_mark))
+
+    def _fit_smoothness(self, lines: Sequence[Line], rng: random.Random) -> Weights:
+        """Learn to tell sentences from salad made of the very same words."""
+        texts = [text for text, _ in lines]
+        run_ons = [corpus.typed_hastily(" ".join(rng.sample(texts, 2)), rng) for _ in texts[::2]]
+        garbled = [text for _ in range(GARBLED_COPIES) for text in corpus.garbled(lines, rng)]
+        sides = map(self._run_together, (texts + run_ons, garbled))
+        yes, no = (_gap_matrix(tokens)[is_word] for tokens, is_word in sides)
+        labels = [True] * yes.shape[0] + [False] * no.shape[0]
+        return _weights_of(_yes_or_no(SMOOTH_FIT, "balanced").fit(vstack([yes, no]), labels))
 
     def clauses(self, text: str) -> list[Span]:
         """Return the features of each clause of a text."""
@@ -94,10 +107,18 @@ class Featuriser:
         return every_slot[:, self.slots]
 
 
-def _yes_or_no(fit: float) -> LogisticRegression:
+def _gap_matrix(tokens: Tokens) -> csr_matrix:
+    slots = np.array(_slots_of_gaps(tokens)) % features.GAP_SLOTS
+    starts = np.arange(len(slots) + 1) * slots.shape[1]
+    shape = (len(slots), features.GAP_SLOTS)
+    return csr_matrix((np.ones(slots.size), slots.ravel(), starts), shape)
+
+
+def _yes_or_no(fit: float, class_weight: object = None) -> LogisticRegression:
     return LogisticRegression(
-        C=fit, solver="liblinear", dual=True, max_iter=1000, random_state=SEED
-    )
+        C=fit, class_weight=class_weight, solver="liblinear", dual=True, max_iter=1000,
+        random_state=SEED,
+    )  # fmt: skip
 
 
 def _weights_of(model: LogisticRegression, scale: Floats | float = 1.0) -> Weights:
@@ -106,21 +127,15 @@ def _weights_of(model: LogisticRegression, scale: Floats | float = 1.0) -> Weigh
     return np.round(weights / WEIGHT_STEP).astype(np.int16)
 
 
-def _fit_head(featuriser: Featuriser, yes: list[Span], no: list[Span], fit: float) -> Weights:
-    """Fit a yes-or-no output, letting features that lean one way take larger weights."""
-    matrix = featuriser.matrix(yes + no)
-    counts = [1 + side.getnnz(axis=0) for side in (matrix[: len(yes)], matrix[len(yes) :])]
-    odds = (counts[0] / counts[0].sum()) / (counts[1] / counts[1].sum())
-    scale = LEAST_SCALE + np.abs(np.log(odds))
-    labels = [True] * len(yes) + [False] * len(no)
-    return _weights_of(_yes_or_no(fit).fit(matrix.multiply(scale), labels), scale)
-
-
 def fit_kinds(featuriser: Featuriser, lines: Sequence[Line]) -> Weights:
     """Learn which kind a sentence is."""
-    model = LogisticRegression(C=KIND_FIT, class_weight="balanced", max_iter=300)
+    kinds = np.array([KINDS.index(line.kind) for line in lines])
+    sizes = np.bincount(kinds)
+    # Full balance would let the rare kinds, such as a goodbye, claim every unfamiliar sentence.
+    half_balanced = dict(enumerate(np.sqrt(sizes.mean() / sizes)))
+    model = LogisticRegression(C=KIND_FIT, class_weight=half_balanced, max_iter=300)
     matrix = featuriser.matrix([featuriser.whole(line.text) for line in lines])
-    return _weights_of(model.fit(matrix, [KINDS.index(line.kind) for line in lines]))
+    return _weights_of(model.fit(matrix, kinds))
 
 
 def fit_flag(featuriser: Featuriser, lines: Sequence[Line], kind: str) -> Weights:
@@ -132,16 +147,13 @@ def fit_flag(featuriser: Featuriser, lines: Sequence[Line], kind: str) -> Weight
             no.append(featuriser.whole(line.text))
             clauses = featuriser.clauses(line.text)
             no += clauses if len(clauses) > 1 else []
-    return _fit_head(featuriser, yes, no, FLAG_FIT)
-
-
-def fit_fluency(featuriser: Featuriser, lines: Sequence[Line], rng: random.Random) -> Weights:
-    """Learn to tell sentences from salad made of the very same words."""
-    texts = [line.text for line in lines]
-    run_ons = [" ".join(corpus.plain_words(" ".join(rng.sample(texts, 2)))) for _ in texts[::4]]
-    yes = [featuriser.whole(text) for text in texts + run_ons]
-    no = [featuriser.whole(text) for text in corpus.garbled(lines, rng)]
-    return _fit_head(featuriser, yes, no, FLUENCY_FIT)
+    matrix = featuriser.matrix(yes + no)
+    # Features that lean one way are allowed larger weights.
+    counts = [1 + side.getnnz(axis=0) for side in (matrix[: len(yes)], matrix[len(yes) :])]
+    odds = (counts[0] / counts[0].sum()) / (counts[1] / counts[1].sum())
+    scale = LEAST_SCALE + np.abs(np.log(odds))
+    labels = [True] * len(yes) + [False] * len(no)
+    return _weights_of(_yes_or_no(FLAG_FIT).fit(matrix.multiply(scale), labels), scale)
 
 
 def train(lines: Sequence[Line]) -> Model:
@@ -152,8 +164,7 @@ def train(lines: Sequence[Line]) -> Model:
     examples = [*lines, *hasty]
     columns = [
         fit_kinds(featuriser, examples),
-        *(fit_flag(featuriser, examples, kind) for kind in FLAG_KINDS),
-        fit_fluency(featuriser, examples, rng),
+        *(fit_flag(featuriser, examples, KINDS[kind]) for kind in FLAG_KINDS),
     ]
     weights = np.ascontiguousarray(np.hstack(columns))
     return Model(featuriser.words, featuriser.gaps, featuriser.slots, weights)

@@ -33,7 +33,7 @@ UNCLASSED = "unclassed"
 ROLE_CLASSES = {
     features.SPEAKER: "i",
     features.SEEKER: "you your",
-    features.THIRD_PARTY: "they people everybody nobody",
+    features.THIRD_PARTY: "they person people everybody nobody",
     features.NEGATES: "not never no nobody nothing",
     features.REPORTS: "feel think say",
     features.SALIENT: (
@@ -50,10 +50,6 @@ MARK_ROLES = {
     "?": features.ENDS_SENTENCE | features.ASKS,
     ",": features.ENDS_CLAUSE,
 }
-
-
-def _hash(text: str) -> int:
-    return crc32(text.encode())
 
 
 class Vocabulary:
@@ -81,12 +77,13 @@ class Vocabulary:
 
     def look_up(self, words: list[bytes]) -> tuple[bytes, frozenset[str]]:
         """Return the words' packed tokens, and the stems of the content words among them."""
-        if not words:
-            return b"", frozenset()
-        known = self._entries.get
-        entries = [known(word) or self._unknown_entry(word.decode()) for word in words]
-        tokens, stems = zip(*entries, strict=True)
-        return b"".join(tokens), frozenset(filter(None, stems))
+        tokens, stems = [], []
+        for word in words:
+            token, root = self._entries.get(word) or self._unknown_entry(word.decode())
+            tokens.append(token)
+            if root:
+                stems.append(root)
+        return b"".join(tokens), frozenset(stems)
 
     def _unknown_entry(self, word: str) -> tuple[bytes, str]:
         mended = self._speller.mend(word)
@@ -102,7 +99,8 @@ class Vocabulary:
         root = word if word in self._function_classes else stem(word)
         name = self._class_of(word, root)
         prefix, suffix = word[:PREFIX_LETTERS], word[-SUFFIX_LETTERS:]
-        hashes = map(_hash, (root, name, self._families.get(name, name), prefix, suffix))
+        parts = (root, name, self._families.get(name, name), prefix, suffix)
+        hashes = map(crc32, map(str.encode, parts))
         return TOKEN.pack(*hashes, self._roles.get(name, 0))
 
     def _class_of(self, word: str, root: str) -> str:
@@ -115,7 +113,9 @@ class Vocabulary:
             return listed
         if word.isdigit():
             return "number"
-        return next((f"-{end}" for end in TELLING_ENDINGS if word.endswith(end)), UNCLASSED)
+        if not word.endswith(TELLING_ENDINGS):
+            return UNCLASSED
+        return next((f"-{end}" for end in TELLING_ENDINGS if word.endswith(end)))
 
 
 def _class_by_word(classes: dict[str, str]) -> dict[str, str]:
