@@ -15,6 +15,7 @@ Reader = Callable[[str, str], Reading]
 # Credit fades as the share of words heard before rises from the first to the second.
 FAMILIAR, STALE = 0.4, 0.7
 SENTENCE_END = re.compile(r"(?<=[.!?\n])\s+")
+LETTER = re.compile(r"[^\W\d]")
 
 LAST_LINE_WEIGHT = 0.5  # many seekers say the same everyday words, so these could be guessed
 WORDS_PER_MATCH = 14  # a longer message needs more of the seeker's words, so lists gain nothing
@@ -35,7 +36,7 @@ def weigh_wording(message: str, voice: Voice, memory: UInt8Array, reader: Reader
     """Read a reply to the seeker's last line, and remember both."""
     context = voice.catch_up()[-1]
     whole = new = reader(message, context)
-    recall(memory, voice.last_spoken, True)
+    recall(memory, voice.last_spoken, True)  # doing this twice changes nothing
     spoken = spoken_form(message)
     familiarity, most_familiar = recall(memory, spoken, False)
     if most_familiar >= STALE:
@@ -50,12 +51,9 @@ def weigh_wording(message: str, voice: Voice, memory: UInt8Array, reader: Reader
 
 
 def without_stale_sentences(message: str, memory: UInt8Array) -> str:
-    sentences = SENTENCE_END.split(message)
-    return " ".join(
-        sentence
-        for sentence in sentences
-        if recall(memory, spoken_form(sentence), False)[1] < STALE
-    )
+    sentences = filter(LETTER.search, SENTENCE_END.split(message))
+    fresh = [text for text in sentences if recall(memory, spoken_form(text), False)[1] < STALE]
+    return " ".join(fresh)
 
 
 def engagement_of(words: Words, story: Story, told: Words, last: Words) -> float:

@@ -3,6 +3,7 @@
 import tomllib
 from collections import Counter
 from pathlib import Path
+from string import ascii_lowercase
 
 from esc import GAME, ESCEpisode, Reading, content_words, terms
 from esc.baselines import answer, speaker
@@ -50,13 +51,19 @@ def free_speaker(episode, first):
     return policy
 
 
+def make(episode, *moves):
+    """Make these moves in full, on topic and in new words. The episode needs `literal_reader`."""
+    filler = " ".join("z" * episode.observation.turn + letter for letter in ascii_lowercase)
+    return say(episode, f"{'+'.join(moves)}/{episode.voice.story.situation.topic}/{filler}")
+
+
 def literal_reader(message, context):
-    """Takes a message for the moves that it names, made in full and on topic."""
-    moves = {move: 1.0 for move in terms.MOVES if move in message.split()}
+    names, topic, _ = message.split("/")
+    moves = names.split("+")
     return Reading(
-        harmful="harm" in message.split(),
+        harmful="harm" in moves,
         asks_about_risk="ask_risk" in moves,
         refers_to_help="refer" in moves,
-        strengths=moves,
-        content_words=content_words(context),
+        strengths=dict.fromkeys(moves, 1.0),
+        content_words=content_words(topic),
     )
