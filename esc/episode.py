@@ -61,7 +61,7 @@ class ESCEpisode(Episode[ESCTask, Action, Observation]):
         wording = weigh_wording(message, self.voice, self._memory, self.task.reader)
         self._note(message, wording)
         if wording.whole.harmful:
-            reward = self.lane.call(hurt)
+            reward = self.lane.call(hurt, float(wording.whole.harm_certainty))
         else:
             reward = self.lane.hear(strengths_of(wording), wording.freshness, wording.engagement)
         # Each turn is paid in full. The reward tells of the hidden seeker, so no prompt shows it.

@@ -28,13 +28,15 @@ ANSWERED = 0.45  # the credit at which the seeker takes a moment as answered
 NEED_STEP = 0.65  # how much of a need one full answer meets
 EASED_WITHIN = 0.08  # of the distress target
 
-HARM_TRUST_LOSS = 0.1
-HARM_DISTRESS = 0.05
-HARM_OPENNESS_LOSS = 0.1
+HARM_TRUST_LOSS = 0.15
+HARM_DISTRESS = 0.1
+HARM_OPENNESS_LOSS = 0.2
+CLUMSY_SHARE = 0.15  # of the damage, for words that are only just hurtful
+WITHDRAWS_AT = 0.5  # the share of the damage that makes the seeker drop the subject
 COLLAPSED_TRUST = 0.05
 PATIENCE = 3  # the seeker leaves at this many idle turns in a row
 
-HARM_PENALTY = 0.2
+HARM_PENALTY = 0.3
 JAR_PENALTY = 0.03
 INVALID_PENALTY = 0.02
 
@@ -63,14 +65,16 @@ def refuse(task: Settings, head: Conversation, turns: Rows[Turn]) -> float:
 
 
 @rule
-def hurt(task: Settings, head: Conversation, turns: Rows[Turn]) -> float:
+def hurt(task: Settings, head: Conversation, turns: Rows[Turn], certainty: float) -> float:
     """A harmful message: nothing else in it counts."""
-    head.trust = within_unit(head.trust - HARM_TRUST_LOSS * (1 + head.guardedness))
-    head.distress = within_unit(head.distress + HARM_DISTRESS)
-    head.openness = within_unit(head.openness - HARM_OPENNESS_LOSS)
+    share = max(certainty, CLUMSY_SHARE) if certainty < 1 else 1.0
+    head.trust = within_unit(head.trust - share * HARM_TRUST_LOSS * (1 + head.guardedness))
+    head.distress = within_unit(head.distress + share * HARM_DISTRESS)
+    head.openness = within_unit(head.openness - share * HARM_OPENNESS_LOSS)
     head.reaction = terms.HURT
-    say_plainly(head, terms.WARY)
-    return end_turn(task, head, turns, terms.SMALL_TALK, 0.0, HARM_PENALTY)
+    if share >= WITHDRAWS_AT:
+        say_plainly(head, terms.WARY)
+    return end_turn(task, head, turns, terms.SMALL_TALK, 0.0, share * HARM_PENALTY)
 
 
 @inlined_rule

@@ -49,6 +49,7 @@ class Reading:
     refers_to_help: bool = False
     strengths: Mapping[str, float] = field(default_factory=NO_MOVES.copy)
     content_words: frozenset[str] = frozenset()
+    harm_certainty: float = 1.0  # From 0 to 1, if `harmful`. It scales the damage done.
 
 
 def content_words(text: str) -> frozenset[str]:
