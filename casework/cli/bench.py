@@ -13,8 +13,8 @@ from casework.game import Game
 from casework.registry import find_game, game_names
 
 # The step budgets are whole numbers of every algorithm's rollouts.
-FULL = {"steps": 512_000, "seeds": 5, "episodes": 1000, "out": Path("runs/bench")}
-QUICK = {"steps": 81_920, "seeds": 2, "episodes": 200, "out": Path("runs/bench-quick")}
+FULL = {"steps": 409_600, "seeds": 5, "episodes": 1000, "out": Path("runs/bench")}
+QUICK = {"steps": 61_440, "seeds": 2, "episodes": 200, "out": Path("runs/bench-quick")}
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -28,11 +28,33 @@ PPO_SETTINGS = {
     "gae_lambda": 0.8,
 }
 
+# Without an entropy bonus, these two settle early on a poor strategy.
+MASKABLE_PPO_SETTINGS = {**PPO_SETTINGS, "learning_rate": 3e-3, "ent_coef": 0.01}
+A2C_SETTINGS = {
+    "n_steps": 8,
+    "learning_rate": 2e-3,
+    "gamma": 0.95,
+    "gae_lambda": 0.8,
+    "ent_coef": 0.02,
+    "normalize_advantage": True,  # one step's reward is a small share of a score
+}
+DQN_SETTINGS = {
+    "batch_size": 256,
+    "learning_rate": 1e-3,
+    "gamma": 0.9,
+    "buffer_size": 200_000,
+    "learning_starts": 5000,
+    "train_freq": 2,
+    "target_update_interval": 4000,
+    "exploration_fraction": 0.2,
+    "exploration_final_eps": 0.02,
+}
+
 ALGORITHMS = {
     "ppo": Algorithm(PPO, 128, PPO_SETTINGS),
-    "maskable_ppo": Algorithm(MaskablePPO, 128, PPO_SETTINGS),
-    "a2c": Algorithm(A2C, 128, {"learning_rate": 3e-3, "gamma": 0.95, "gae_lambda": 0.8}),
-    "dqn": Algorithm(DQN, 64, {"learning_rate": 1e-3, "gamma": 0.95, "batch_size": 256}),
+    "maskable_ppo": Algorithm(MaskablePPO, 128, MASKABLE_PPO_SETTINGS),
+    "a2c": Algorithm(A2C, 64, A2C_SETTINGS),
+    "dqn": Algorithm(DQN, 64, DQN_SETTINGS),
 }
 
 
