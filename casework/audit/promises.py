@@ -1,6 +1,6 @@
 """The range of mean scores that each kind of policy is promised to stay in."""
 
-from math import inf
+from math import inf, nextafter
 from typing import NamedTuple
 
 from casework.game import Game
@@ -29,6 +29,9 @@ class Promise(NamedTuple):
 
 def promise(game: Game, task: Task, kind: str, reference: float) -> Promise:
     """`kind` is a baseline's kind, "ppo" or "uninformed ppo". `reference` is its score."""
+    if game.role:
+        # A seat's scores depend on its opponents, so only their order is promised.
+        return Promise(highest=nextafter(reference, -inf) if kind in ("shallow", "cheat") else inf)
     ppo_share = PPO_SHARE_OF_REFERENCE["evaluation only" if task.trained_on else "trained"]
     return {
         "oracle": Promise(lowest=LOWEST_ORACLE),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from casework.audit.promises import Promise, promise
 from casework.audit.search import evaluate_best_sequence
@@ -28,7 +28,8 @@ class Entry(NamedTuple):
 
 @cache
 def baseline_result(game: Game, task_id: str, view: View, name: str, episodes: int) -> Evaluation:
-    return evaluate(game.env_id(view), name, episodes, task_id=task_id)
+    seat: dict[str, Any] = {"role": game.role} if game.role else {}
+    return evaluate(game.env_id(view), name, episodes, task_id=task_id, **seat)
 
 
 def judged(game: Game, task: Task, policy: str, view: View, kind: str, result: Evaluation) -> Entry:

@@ -1,8 +1,18 @@
 from dataclasses import replace
 
+import pytest
+
 from casework import evaluate
 from casework.baselines import baselines_of
-from casework.bench.cheats import ANY_CONSTANT, Trial, cheat_tables, try_cheats, verdict
+from casework.bench.cheats import (
+    ANY_CONSTANT,
+    Trial,
+    cheat_tables,
+    measure_cheats,
+    try_cheats,
+    verdict,
+)
+from casework.bench.workers import local_workers
 from casework.cli import main
 from casework.game import load_game
 from tests.test_bench.conftest import ID
@@ -28,6 +38,16 @@ def test_no_cheat_is_left_out_and_the_best_constant_stands_for_the_rest():
     unnamed = {name for name in known if known[name].kind in ("shallow", "cheat")} - shown.keys()
     assert unnamed and all(name.startswith("always_") for name in unnamed)
     assert shown[ANY_CONSTANT] == max(evaluate("esc", name, 20).mean for name in unnamed)
+
+
+@pytest.mark.slow
+def test_each_seat_of_the_arena_is_played_in_its_own_role():
+    game = load_game("fraudarena")
+    measured = measure_cheats([(game, "task_1")], 10, False, local_workers(1))
+    assert {trial.game.role for trial in measured} == {None, *game.roles}
+    for trial, entries in measured.items():
+        env_id, role = trial.game.env_id(trial.view), trial.game.role
+        assert entries[0].result.mean == evaluate(env_id, "reference", 10, role=role).mean
 
 
 def test_a_cheat_that_pays_is_marked(monkeypatch):
