@@ -1,4 +1,4 @@
-"""Statistics that hold up with few seeds, after Agarwal et al. (2021), as in `rliable`.
+"""Statistics that hold up with few seeds, by the method of `rliable`.
 
 A policy's results are a list of strata: for each task, an array of one mean score for each seed.
 """
