@@ -53,7 +53,7 @@ class ReviewTask(Task):
 
     def reading_chances(self) -> NDArray[np.float64]:
         """By kind and tool: the chances of clean, doubtful and alarming."""
-        return READING_CHANCES * (1 - self.noise) + self.noise / READING_CHANCES.shape[-1]
+        return np.add(READING_CHANCES * (1 - self.noise), self.noise / READING_CHANCES.shape[-1])
 
     def lay_out(self) -> Layout:
         settings = new_record(
