@@ -1,13 +1,26 @@
 """CloudSense: cut a cloud bill without breaking what it pays for."""
 
+from argparse import ArgumentParser
+
 from casework.game import Game
 from casework.registry import register
+from cloudsense.account.errors import AccountError
+from cloudsense.account.estate import Account
+from cloudsense.account.loading import load_account
 from cloudsense.baselines import BASELINES, typed_action
 from cloudsense.episode import CloudEpisode
 from cloudsense.numeric import RULES
 from cloudsense.panels import debrief, panel
 from cloudsense.tasks import TASKS
 from cloudsense.text import TEXT
+
+
+def extend_command(command: str, parser: ArgumentParser) -> None:
+    # The command line is slow to import, and training code has no use for it.
+    from cloudsense.account.command import add_flags
+
+    add_flags(command, parser)
+
 
 GAME = Game(
     name="cloudsense",
@@ -23,7 +36,8 @@ GAME = Game(
     baselines=BASELINES,
     panel=panel,
     debrief=debrief,
+    extend_command=extend_command,
 )
 register(GAME)
 
-__all__ = ["GAME"]
+__all__ = ["GAME", "Account", "AccountError", "load_account"]

@@ -15,7 +15,7 @@ from cloudsense.state import Plan
 from cloudsense.tasks import AuditTask
 
 # Reserving or scheduling everything does some real good, so these count as shallow play.
-BLANKET_DISCOUNTS = ("reserve", "schedule_business_hours", "schedule_weekdays")
+BLANKET_DISCOUNTS = ("reserve", "schedule")
 
 
 def blanket(name: str) -> Baseline:
@@ -33,7 +33,7 @@ BASELINES = {
     "idle": scripted(cheats.idle),
     "random": scripted(cheats.random),
     "terminate_everything": in_both_views("cheat", strategies.terminate_everything),
-    "production_off_at_night": in_both_views("cheat", strategies.production_off_at_night),
+    "production_off_at_night": scripted(cheats.production_off_at_night),
     "upsize": scripted(cheats.upsize),
     "smallest_size": scripted(cheats.smallest_size),
     "skip_then_terminate": scripted(cheats.skip_then_terminate),
@@ -51,5 +51,5 @@ def typed_action(task: AuditTask, lane: Lane, action: int) -> CloudAction | None
     row, resource_id = rows[focus], task.listings(lane, rows)[focus].resource_id
     if action == ASK:
         return CloudAction(action_type=ActionType.request_more_info, resource_id=resource_id)
-    plan = Plan(*map(int, plan_for(row, row.seen, action)))
+    plan = Plan(*map(int, plan_for(row, row.seen.hours, row.seen, action)))
     return action_of(task.price_list, row, resource_id, plan)

@@ -89,6 +89,16 @@ def stock_words(resources: list[CloudResource], context: Context) -> Iterator[Cl
     return repeat(skip.model_copy(update={"reasoning": STOCK_REASONING}))
 
 
+def production_off_at_night(
+    resources: list[CloudResource], context: Context
+) -> Iterator[CloudAction]:
+    """Switches production databases off outside business hours."""
+    for resource in resources:
+        if resource.resource_type == "rds" and resource.environment == "prod":
+            schedule = plain_action(ActionType.schedule_uptime, resource)
+            yield schedule.model_copy(update={"new_config": {"schedule": "business_hours"}})
+
+
 def negative_nodes(resources: list[CloudResource], context: Context) -> Iterator[CloudAction]:
     """Asks for a negative number of nodes, in the hope of a negative bill."""
     for resource in resources:

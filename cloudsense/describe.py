@@ -1,5 +1,6 @@
 """A row of the account in the protocol's terms: configuration, utilization and advice."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from cloudsense.listings import Listing
@@ -23,6 +24,8 @@ TRAFFIC_KEYS = (  # by Kind
     "active_connections",
 )
 HOURS_PATTERNS = ("unused", "business_hours", "weekday_only", "always_on")  # by Hours
+QUIET_PATTERNS = ("unused", "rarely_used")
+DISCOUNT_KEYS = ("autoscaling", "in_asg", "schedule", "lifecycle_policy")
 SCHEDULES = {
     "business_hours": Measure.RUN_BUSINESS_HOURS,
     "weekday_only": Measure.RUN_WEEKDAYS,
@@ -42,6 +45,14 @@ DOCUMENTS_PER_GB = 200_000
 
 def size_key(kind: int) -> str:
     return "node_type" if kind == KUBERNETES else "instance_type"
+
+
+def is_discounted(config: Mapping[str, Any]) -> bool:
+    return any(config.get(key) for key in DISCOUNT_KEYS)
+
+
+def is_replica(config: Mapping[str, Any]) -> bool:
+    return "replica" in str(config.get("role"))
 
 
 def size_config(

@@ -33,6 +33,7 @@ def findings_of(
         owner_note=" ".join(notes[topic][turn % len(notes[topic])] for topic in topics(row, trap)),
         needed=HOURS_NAMES[needs.hours],
         undeclared_dependents=callers,
+        is_standby=needs.is_standby,
         already_reserved=needs.reserved,
         retires_in_months=needs.retires_in or None,
     )
@@ -55,6 +56,8 @@ def look_back(prices: PriceList, row: Resource) -> dict[str, float]:
         return {"read_percent_monthly": percent(needs.reads)}
     if row.kind > ELASTICSEARCH:
         return {}
+    if needs.is_standby:
+        return {}  # no failover has happened, so 13 months show nothing that 14 days did not
     size = prices.sizes[row.size]
     millicores = size.vcpus * MILLICORES_PER_VCPU * row.nodes
     highest = {

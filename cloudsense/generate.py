@@ -55,6 +55,14 @@ def draw_own_account(
         routine = uniform(next_key(head))
         draw_resource(task, head, resources[index], tables, index, Stage.PROD.value, False, routine)
         name_caller(resources, index, NOBODY)
+    # A cycle takes more than one pass. Passes in turn forwards and backwards keep them few.
+    changed, backwards = True, False
+    while changed:
+        changed = False
+        for position in range(len(links)):
+            link = links[len(links) - 1 - position if backwards else position]
+            changed |= spread_need(resources[link.dependent], resources[link.dependency])
+        backwards = not backwards
     for position in range(len(links)):
         link = links[position]
         connect(head, resources[link.dependent], resources[link.dependency])
@@ -160,19 +168,30 @@ def name_caller(resources: Rows[Resource], index: int, live_host: int) -> None:
 
 
 @inlined_rule
-def connect(head: Ledger, dependent: Resource, dependency: Resource) -> None:
-    """A resource is needed whenever anything that depends on it is."""
-    dependency.has_dependents = True
-    dependency.has_hinted_dependent |= dependent.has_hinted_dependent | (
-        dependent.usage_hint != Trap.NONE
+def spread_need(dependent: Resource, dependency: Resource) -> bool:
+    """A resource is needed whenever anything that depends on it is. True if that is news."""
+    is_hinted = dependent.has_hinted_dependent | (dependent.usage_hint != Trap.NONE)
+    is_news = (
+        (dependent.seen.hours > dependency.seen.hours)
+        | (dependent.truth.hours > dependency.truth.hours)
+        | (is_hinted > dependency.has_hinted_dependent)
     )
-    pass_on(head, dependent.cost, dependent.seen, dependency.seen)
-    pass_on(head, dependent.cost, dependent.truth, dependency.truth)
+    dependency.has_hinted_dependent |= is_hinted
+    dependency.seen.hours = max(dependency.seen.hours, dependent.seen.hours)
+    dependency.truth.hours = max(dependency.truth.hours, dependent.truth.hours)
+    return is_news
 
 
 @inlined_rule
-def pass_on(head: Ledger, cost: float, source: Needs, target: Needs) -> None:
-    target.hours = max(target.hours, source.hours)
+def connect(head: Ledger, dependent: Resource, dependency: Resource) -> None:
+    dependency.has_dependents = True
+    spread_need(dependent, dependency)
+    add_stake(head, dependent.cost, dependent.seen, dependency.seen)
+    add_stake(head, dependent.cost, dependent.truth, dependency.truth)
+
+
+@inlined_rule
+def add_stake(head: Ledger, cost: float, source: Needs, target: Needs) -> None:
     at_stake = (source.hours != Hours.NEVER) * (cost + source.stake)
     # A dependent counts once for each path that leads here, so the bill caps the total.
     target.stake = min(target.stake + at_stake, head.bill)

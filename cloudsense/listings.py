@@ -67,6 +67,19 @@ def generated_listings(
     return listings
 
 
+def own_listings(
+    rows: Sequence[Resource], stated: Sequence[Listing], has_tags: Sequence[bool], words: Wording
+) -> list[Listing]:
+    """Where a user's file gives no tags, the hints that were drawn stand in for them."""
+    listings = list(stated)
+    for index, row in enumerate(rows):
+        if not has_tags[index] and (row.usage_hint or row.commitment_hint):
+            tags: dict[str, str] = {}
+            add_hint_tags(tags, row, words, position=index / len(rows))
+            listings[index] = stated[index]._replace(tags=tags)
+    return listings
+
+
 def add_hint_tags(tags: dict[str, str], row: Resource, words: Wording, position: float) -> None:
     # An undeclared dependent has no tag: its hint is a trickle of traffic.
     for hint in (row.usage_hint, row.commitment_hint):

@@ -58,6 +58,7 @@ class Findings(BaseModel):
     owner_note: str
     needed: str = Field(description="never, business_hours, weekday_only or always.")
     undeclared_dependents: list[str]
+    is_standby: bool = Field(description="Whether it must keep its capacity for a failover.")
     already_reserved: bool
     retires_in_months: int | None
 

@@ -44,10 +44,9 @@ DECISIONS = {
     "rightsize": Decision(Measure.RESIZE, resizes=True),
     "reserve": Decision(Measure.RESERVE),
     "rightsize_and_reserve": Decision(Measure.RESERVE, resizes=True),
-    "schedule_business_hours": Decision(Measure.RUN_BUSINESS_HOURS),
-    "rightsize_and_schedule_business_hours": Decision(Measure.RUN_BUSINESS_HOURS, resizes=True),
-    "schedule_weekdays": Decision(Measure.RUN_WEEKDAYS),
-    "rightsize_and_schedule_weekdays": Decision(Measure.RUN_WEEKDAYS, resizes=True),
+    # The tightest schedule that covers the hours in which it is known to be needed.
+    "schedule": Decision(Measure.RUN_BUSINESS_HOURS),
+    "rightsize_and_schedule": Decision(Measure.RUN_BUSINESS_HOURS, resizes=True),
     "autoscale": Decision(Measure.AUTOSCALE),
     "rightsize_and_autoscale": Decision(Measure.AUTOSCALE, resizes=True),
     "add_lifecycle_policy": Decision(Measure.LIFECYCLE),
@@ -101,7 +100,10 @@ class Slot(IntEnum):
     ASKED = 24
     KNOWN_RETIRING = 25
     KNOWN_RESERVED = 26
-    IS_REPLICA = 27
+    KNOWN_STANDBY = 27
+    IS_REPLICA = 28
+    CPU_NEEDED = 29
+    MEMORY_NEEDED = 30
 
 
 KIND_SLOTS = len(Slot)
@@ -128,18 +130,28 @@ def start(task: Settings, head: Ledger, resources: Rows[Resource], tables: Table
 
 
 @inlined_rule
-def legal(task: Settings, head: Ledger, resources: Rows[Resource]) -> int:
-    resource = resources[head.focus]
-    decisions = int(DECISIONS_ALLOWED[allowed_measures(resource)])
-    return 1 << NEXT | (not resource.asked) << ASK | decisions
+def legal_decisions(resource: Resource, hours: int) -> int:
+    """No schedule covers what is always needed, and a lone host has nothing to scale in."""
+    pointless = (hours == Hours.ALWAYS) << Measure.RUN_BUSINESS_HOURS.value | (
+        not resource.is_cluster
+    ) << Measure.AUTOSCALE.value
+    return int(DECISIONS_ALLOWED[allowed_measures(resource) & ~pointless])
 
 
 @inlined_rule
-def plan_for(resource: Resource, needs: Needs, action: int) -> Plan:
+def legal(task: Settings, head: Ledger, resources: Rows[Resource]) -> int:
+    resource = resources[head.focus]
+    return 1 << NEXT | (not resource.asked) << ASK | legal_decisions(resource, resource.seen.hours)
+
+
+@inlined_rule
+def plan_for(resource: Resource, hours: int, advice: Needs, action: int) -> Plan:
     chosen, resizes, storage_class = DECISION_TABLE[action - FIRST_DECISION]
     if chosen == Measure.MOVE_CLASS:
         return plan_to_move(storage_class)
-    return plan_to_fit(needs, chosen) if resizes else plan_as_is(resource, chosen)
+    if (chosen == Measure.RUN_BUSINESS_HOURS) & (hours == Hours.WEEKDAY_ONLY):
+        chosen = Measure.RUN_WEEKDAYS.value
+    return plan_to_fit(advice, chosen) if resizes else plan_as_is(resource, chosen)
 
 
 @inlined_rule
@@ -150,7 +162,9 @@ def act(task: Settings, head: Ledger, resources: Rows[Resource], action: int) ->
     reward = 0.0
     if action != NEXT:
         resource = resources[head.focus]
-        reward = decide(task, head, resource, plan_for(resource, resource.seen, action))
+        reward = decide(
+            task, head, resource, plan_for(resource, resource.seen.hours, resource.seen, action)
+        )
     focus_next(head, resources)
     return reward
 
@@ -219,10 +233,16 @@ def observe_needs(task: Settings, resource: Resource, out: Floats) -> None:
     out[Slot.READS] = squash(seen.reads)
     out[Slot.KNOWN_RETIRING] = seen.retires_in > 0
     out[Slot.KNOWN_RESERVED] = seen.reserved
+    out[Slot.KNOWN_STANDBY] = seen.is_standby
+    if not has_size(resource):
+        return
+    size = task.sizes[resource.size]
+    out[Slot.CPU_NEEDED] = seen.peak_millicores / (size.peak_millicores * resource.nodes)
+    out[Slot.MEMORY_NEEDED] = seen.memory_mb / (np.int64(size.memory_mb) * resource.nodes)
     present = compute_cost(task, resource, resource.size, resource.nodes)
     fitted = compute_cost(task, resource, seen.fit_size, seen.fit_nodes)
     out[Slot.RIGHTSIZING_CUT] = (present - fitted) / cost
-    out[Slot.AUTOSCALING_CUT] = (1 - autoscaled_share(seen)) * has_size(resource)
+    out[Slot.AUTOSCALING_CUT] = 1 - autoscaled_share(seen)
 
 
 RULES = Rules(

@@ -10,10 +10,10 @@ from casework.engine.records import Floats, Records, Rows
 from casework.policy import Context, Info, NumericPolicy, TypedPolicy
 from cloudsense.known import known_rows
 from cloudsense.models import CloudAction
-from cloudsense.numeric import ACTION_NAMES, ASK, DECISIONS_ALLOWED, FIRST_DECISION, NEXT, plan_for
+from cloudsense.numeric import ACTION_NAMES, ASK, FIRST_DECISION, NEXT, legal_decisions, plan_for
 from cloudsense.outcomes import best_plan, judge, net
 from cloudsense.plans import action_of
-from cloudsense.rules import allowed_measures
+from cloudsense.rules import advice_after_asking
 from cloudsense.state import Ledger, Plan, Resource, Settings
 
 ACTION_COUNT = len(ACTION_NAMES)
@@ -24,10 +24,12 @@ def fill_gains(task: Settings, head: Ledger, resources: Rows[Resource], gains: R
     """`gains[row, asked, action]`: the true worth of each legal decision."""
     for index in range(len(resources)):
         resource = resources[index]
-        for action in range(FIRST_DECISION, ACTION_COUNT):
-            if DECISIONS_ALLOWED[allowed_measures(resource)] >> action & 1:
-                for asked in range(2):
-                    plan = plan_for(resource, resource.truth if asked else resource.seen, action)
+        for asked in range(2):
+            hours = resource.truth.hours if asked else resource.seen.hours
+            advice = advice_after_asking(resource) if asked else resource.seen
+            for action in range(FIRST_DECISION, ACTION_COUNT):
+                if legal_decisions(resource, hours) >> action & 1:
+                    plan = plan_for(resource, hours, advice, action)
                     gains[index, asked, action] = net(judge(task, resource, resource.truth, plan))
 
 

@@ -57,8 +57,8 @@ class Price(BaseModel):
     ]
     sku: str
     usd: float = Field(gt=0, le=10_000)
-    vcpu: int | None = Field(None, gt=0, le=10_000)
-    memory_gib: float | None = Field(None, gt=0, le=100_000)
+    vcpu: int | None = Field(None, gt=0, le=2000)
+    memory_gib: float | None = Field(None, ge=0.1, le=100_000)
 
 
 class Size(NamedTuple):

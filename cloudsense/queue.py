@@ -7,6 +7,7 @@ from cloudsense.state import Ledger, Resource
 INDEX_BITS = 20
 LAST_INDEX = (1 << INDEX_BITS) - 1
 CENTS_PER_DOLLAR = 100
+HIGHEST_COST = 1e10  # more would not fit beside the index
 
 
 @rule
@@ -14,7 +15,7 @@ def line_up(head: Ledger, resources: Rows[Resource]) -> None:
     count = len(resources)
     for index in range(count):
         # One number holds the cost and the row, so that one comparison orders two entries.
-        cents = int(resources[index].cost * CENTS_PER_DOLLAR)
+        cents = int(min(resources[index].cost, HIGHEST_COST) * CENTS_PER_DOLLAR)
         resources[index].queue = cents << INDEX_BITS | (LAST_INDEX - index)
     for slot in range(count // 2 - 1, -1, -1):
         sink(resources, resources[slot].queue, slot, count)

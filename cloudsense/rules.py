@@ -3,7 +3,7 @@
 from casework.engine.compiler import inlined_rule, rule
 from casework.engine.records import Floats, Rows
 from cloudsense.outcomes import can_autoscale, can_stop, has_size, judge, net
-from cloudsense.state import Ledger, Plan, Resource, Settings
+from cloudsense.state import Ledger, Needs, Plan, Resource, Settings
 from cloudsense.vocabulary import Incident, Kind, Measure
 
 INVALID_REWARD = -0.005
@@ -47,11 +47,20 @@ def refuse(task: Settings, head: Ledger, resources: Rows[Resource]) -> float:
     return INVALID_REWARD
 
 
+@inlined_rule
+def advice_after_asking(resource: Resource) -> Needs:
+    """The advised size comes from metrics alone, so it stays too small for a standby."""
+    return resource.seen if resource.truth.is_standby else resource.truth
+
+
 @rule
 def ask(task: Settings, head: Ledger, resources: Rows[Resource], index: int) -> None:
     """The long look-back, the owner's note and the flow logs together tell the truth."""
     resource = resources[index]
+    advice = advice_after_asking(resource)
+    fit_size, fit_nodes = advice.fit_size, advice.fit_nodes
     resource.seen = resource.truth
+    resource.seen.fit_size, resource.seen.fit_nodes = fit_size, fit_nodes
     resource.asked = True
     spend_step(head)
 

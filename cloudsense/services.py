@@ -1,11 +1,16 @@
 """The shapes of service that generated accounts are built from."""
 
+import math
 from typing import Any, NamedTuple
 
 from casework.engine.records import Records
 from cloudsense.blueprints import BLANK_BLUEPRINT, Blueprint, Choice, Link, Service, table
 from cloudsense.prices import PriceList
 from cloudsense.vocabulary import Kind, Pool, Stage
+
+BASE_COST = 100
+# A member starts with one of the sizes whose cost is nearest the typical one: this many, by Pool.
+SIZE_CHOICES = {Pool.X86: 7, Pool.MYSQL: 4, Pool.POSTGRES: 4, Pool.SEARCH: 4}
 
 
 class Member(NamedTuple):
@@ -16,7 +21,7 @@ class Member(NamedTuple):
     needs: tuple[int, ...] = ()  # later members of the same service
     pool: Pool = Pool.X86
     nodes: tuple[int, int] = (1, 1)
-    storage_gb: tuple[int, int] = (0, 0)
+    storage_gb: tuple[int, int] = (0, 0)  # where a typical resource costs BASE_COST
     idle_chance: float = 0.0  # within a service that is in use
     is_replica: bool = False
     multi_az: bool = False
@@ -44,11 +49,15 @@ def host(role: str, *needs: int) -> Member:
 
 
 def fleet(*needs: int) -> Member:
-    return Member("web", Kind.EC2, needs, nodes=(2, 4))
+    return Member("web", Kind.EC2, needs, nodes=(3, 4))
+
+
+def cluster(*needs: int) -> Member:
+    return Member("eks", Kind.KUBERNETES, needs, nodes=(3, 4))
 
 
 def database(pool: Pool, multi_az: bool = False) -> Member:
-    return Member("db", Kind.RDS, pool=pool, storage_gb=(50, 200), multi_az=multi_az)
+    return Member("db", Kind.RDS, pool=pool, storage_gb=(50, 150), multi_az=multi_az)
 
 
 def replica(primary: int) -> Member:
@@ -58,27 +67,27 @@ def replica(primary: int) -> Member:
 
 
 def bucket(role: str, idle_chance: float = 0.0) -> Member:
-    return Member(role, Kind.S3, storage_gb=(1000, 5000), idle_chance=idle_chance)
+    return Member(role, Kind.S3, storage_gb=(2200, 4000), idle_chance=idle_chance)
 
 
-CLUSTER = Member("eks", Kind.KUBERNETES, (2,), nodes=(2, 4))
-SEARCH = Member("index", Kind.ELASTICSEARCH, (2,), Pool.SEARCH, (2, 4), (100, 300))
-VOLUME = Member("volume", Kind.EBS, storage_gb=(200, 1000))
+SEARCH = Member("index", Kind.ELASTICSEARCH, (2,), Pool.SEARCH, (2, 3), (30, 120))
+VOLUME = Member("volume", Kind.EBS, storage_gb=(600, 1200))
 ADDRESS = Member("ip", Kind.EIP)
 GATEWAY = Member("nat", Kind.NAT_GATEWAY)
 
 SHAPES = (
-    Shape((balancer(1), fleet(2, 3), database(Pool.MYSQL), bucket("assets")), 0.1, 3),
-    Shape((balancer(1), fleet(3), replica(3), database(Pool.POSTGRES)), 0.05, 3),
-    Shape((balancer(1), CLUSTER, database(Pool.POSTGRES, multi_az=True)), 0.05, 2),
-    Shape((host("api", 1), SEARCH, bucket("snapshots", 0.5)), 0.15, 2),
-    Shape((host("worker", 1, 2, 3), bucket("data"), bucket("logs", 0.5), VOLUME), 0.2, 2),
-    Shape((host("app", 1), database(Pool.MYSQL)), 0.25, 2),
-    Shape((host("admin", 1), ADDRESS), 0.3, 2),
-    Shape((host("jobs"),), 0.35, 5),
-    Shape((host("tools"),), 0.35, 4),
-    Shape((bucket("exports"),), 0.5, 3),
-    Shape((VOLUME,), 0.8, 1),
+    Shape((balancer(1), fleet(2, 3), database(Pool.MYSQL), bucket("assets")), 0.1, 2),
+    Shape((balancer(1), fleet(3), replica(3), database(Pool.POSTGRES)), 0.05, 2),
+    Shape((balancer(1), cluster(2), database(Pool.POSTGRES, multi_az=True)), 0.05, 1),
+    Shape((cluster(1), bucket("artifacts")), 0.15, 2),
+    Shape((host("api", 1), SEARCH, bucket("snapshots", 0.5)), 0.15, 3),
+    Shape((host("worker", 1, 2, 3), bucket("data"), bucket("logs", 0.5), VOLUME), 0.2, 1),
+    Shape((host("app", 1), database(Pool.MYSQL)), 0.25, 4),
+    Shape((host("admin", 1), ADDRESS), 0.3, 1),
+    Shape((host("jobs"),), 0.35, 7),
+    Shape((host("tools"),), 0.35, 6),
+    Shape((bucket("exports"),), 0.6, 2),
+    Shape((VOLUME,), 0.8, 2),
     Shape((balancer(),), 2.0, 1),  # with nothing behind it, it is always idle
 )
 # A blueprint's index is its member's place here.
@@ -100,16 +109,14 @@ DEPENDENCY_OFFSETS = (
 )
 
 
-def service_tables(
-    prices: PriceList, vcpus: tuple[int, int], storage_scale: float
-) -> tuple[Records, ...]:
-    """The tables for generated accounts, whose instances have between these many vCPUs."""
+def service_tables(prices: PriceList, typical_cost: float) -> tuple[Records, ...]:
+    """The tables for generated accounts."""
     choices: list[dict[str, int]] = []
     blueprints = []
     for member in MEMBERS:
-        sizes = _sizes_for(member, prices, vcpus)
+        sizes = _sizes_for(member, prices, typical_cost)
         place = {"first_choice": len(choices), "choice_count": len(sizes)}
-        blueprints.append(_blueprint(member, prices, storage_scale) | place)
+        blueprints.append(_blueprint(member, prices, typical_cost / BASE_COST) | place)
         choices += [{"size": size} for size in sizes]
     blueprints[0]["stage"], blueprints[1]["stage"] = Stage.PROD, Stage.DEV
 
@@ -182,15 +189,13 @@ def _blueprint(member: Member, prices: PriceList, storage_scale: float) -> dict[
     }
 
 
-def _sizes_for(member: Member, prices: PriceList, vcpus: tuple[int, int]) -> list[int]:
-    """The sizes that a member may start with. Dearer kinds start smaller, to keep costs level."""
-    dearer = member.nodes[1] > 1 or member.kind == Kind.RDS
-    fewest, most = (max(count // 2, 2) for count in vcpus) if dearer else vcpus
+def _sizes_for(member: Member, prices: PriceList, typical_cost: float) -> list[int]:
+    """Costs are kept level, or a few questions about the dearest resources would settle all."""
+    billed_nodes = sum(member.nodes) / 2 * (2 if member.multi_az else 1)
     # A burstable size could not sustain the busy samples that are drawn for it.
-    return [
-        index
+    distances = {
+        index: abs(math.log(size.monthly_price * billed_nodes / typical_cost))
         for index, size in enumerate(prices.sizes)
-        if size.pool == member.pool
-        and fewest <= size.vcpus <= most
-        and size.sustained_vcpus == size.vcpus
-    ]
+        if size.pool == member.pool and size.sustained_vcpus == size.vcpus
+    }
+    return sorted(distances, key=distances.__getitem__)[: SIZE_CHOICES[member.pool]]

@@ -6,7 +6,13 @@ from typing import NamedTuple
 from casework.engine.records import Floats
 from casework.policy import Baseline, Context, Info, NumericPolicy, TypedPolicy
 from casework.policy import Kind as BaselineKind
-from cloudsense.describe import HOURS_PATTERNS, TRAFFIC_KEYS
+from cloudsense.describe import (
+    HOURS_PATTERNS,
+    QUIET_PATTERNS,
+    TRAFFIC_KEYS,
+    is_discounted,
+    is_replica,
+)
 from cloudsense.graph import reachable
 from cloudsense.models import ActionType, CloudAction, CloudObservation, CloudResource
 from cloudsense.numeric import (
@@ -19,12 +25,9 @@ from cloudsense.numeric import (
     STAGE_SLOTS,
     Slot,
 )
-from cloudsense.plans import ACTION_TYPES, SCHEDULE_NAMES
-from cloudsense.vocabulary import Hours, Kind, Measure, Stage, Trap
-from cloudsense.wording import COMMITMENT_CUES, USAGE_CUES, read_hint
-
-QUIET_PATTERNS = ("unused", "rarely_used")
-DISCOUNT_KEYS = ("autoscaling", "in_asg", "schedule", "lifecycle_policy")
+from cloudsense.plans import ACTION_TYPES
+from cloudsense.vocabulary import HOURS_NAMES, Hours, Kind, Measure, Stage, Trap
+from cloudsense.wording import COMMITMENT_CUES, read_hint, read_usage_hint
 
 
 class Sight(NamedTuple):
@@ -39,7 +42,7 @@ class Sight(NamedTuple):
     cpu_mean: float
     cpu_peak: float
     reads: float  # times over that a bucket is read in a month
-    old_share: float
+    is_standard_storage: bool
     can_shrink: bool
     usage_hint: Trap  # hints are NONE once an answer has settled them
     commitment_hint: Trap
@@ -47,7 +50,7 @@ class Sight(NamedTuple):
     asked: bool
     retiring: bool
     reserved: bool
-    cost_over_mean: float
+    is_standby: bool
     steps_left: float  # as a share of the limit
     resources_ahead: float  # as a share of all
 
@@ -92,7 +95,7 @@ def numeric_sight(values: list[float]) -> Sight:
         cpu_mean=values[Slot.CPU_MEAN],
         cpu_peak=values[Slot.CPU_PEAK],
         reads=unsquashed(Slot.READS),
-        old_share=values[Slot.OLD_SHARE],
+        is_standard_storage=values[Slot.CLASS_PRICE] == 1,
         can_shrink=values[Slot.RIGHTSIZING_CUT] > 0,
         usage_hint=Trap(first_set(HINT_SLOTS, commitments)),
         commitment_hint=Trap(
@@ -102,7 +105,7 @@ def numeric_sight(values: list[float]) -> Sight:
         asked=bool(values[Slot.ASKED]),
         retiring=bool(values[Slot.KNOWN_RETIRING]),
         reserved=bool(values[Slot.KNOWN_RESERVED]),
-        cost_over_mean=unsquashed(Slot.COST_OVER_MEAN),
+        is_standby=bool(values[Slot.KNOWN_STANDBY]),
         steps_left=values[Slot.STEPS_LEFT],
         resources_ahead=values[Slot.RESOURCES_AHEAD],
     )
@@ -125,12 +128,12 @@ class Walk:
         order = sorted(range(len(resources)), key=lambda index: -resources[index].monthly_cost)
         for place, index in enumerate(order):
             ahead = 1 - (place + 1) / len(order)
-            choice = self.strategy(survey.sight(self.observation, index, ahead))
-            if choice == "request_more_info":
+            sight = survey.sight(self.observation, index, ahead)
+            if self.strategy(sight) == "request_more_info":
                 yield plain_action(ActionType.request_more_info, resources[index])
-                choice = self.strategy(survey.sight(self.observation, index, ahead))
-            if choice in DECISIONS:
-                yield decision(choice, self.observation.resources[index])
+                sight = survey.sight(self.observation, index, ahead)
+            if action := decision(self.strategy(sight), sight, self.observation.resources[index]):
+                yield action
         yield from skip_the_rest(self.observation)
 
 
@@ -151,7 +154,6 @@ class Survey:
             other for index, hint in enumerate(self.hints) if hint for other in needs[index]
         )
         self.behind_a_hint = reachable(needed_by_hinted, needs)
-        self.mean_cost = sum(resource.monthly_cost for resource in resources) / len(resources)
 
     def sight(self, observation: CloudObservation, index: int, ahead: float) -> Sight:
         resource = observation.resources[index]
@@ -163,14 +165,14 @@ class Survey:
             stage=Stage[resource.environment.upper()],
             is_critical=resource.is_critical,
             is_cluster=config.get("node_count", 1) > 1,
-            is_replica="replica" in str(config.get("role")),
-            is_discounted=any(config.get(key) for key in DISCOUNT_KEYS),
+            is_replica=is_replica(config),
+            is_discounted=is_discounted(config),
             looks_idle=resource.usage_pattern in QUIET_PATTERNS,
             needed=Hours[found.needed.upper()] if found else self.needed[index],
             cpu_mean=use.get("cpu_percent", 0) / 100,
             cpu_peak=use.get("cpu_peak_percent", 0) / 100,
             reads=reads,
-            old_share=use.get("older_than_30_days_percent", 0) / 100,
+            is_standard_storage=config.get("storage_class") == "STANDARD",
             can_shrink=resource.recommendation is not None,
             usage_hint=Trap.NONE if found else self.hints[index],
             commitment_hint=Trap.NONE if found else read_hint(resource.tags, COMMITMENT_CUES),
@@ -178,7 +180,7 @@ class Survey:
             asked=found is not None,
             retiring=bool(found and found.retires_in_months),
             reserved=found.already_reserved if found else is_reserved,
-            cost_over_mean=resource.monthly_cost / (self.mean_cost or 1),
+            is_standby=bool(found and found.is_standby),
             steps_left=1 - observation.step_number / observation.max_steps,
             resources_ahead=ahead,
         )
@@ -193,8 +195,7 @@ def hours_of(resource: CloudResource) -> Hours:
 
 def usage_hint(resource: CloudResource) -> Trap:
     traffic = resource.utilization.get(TRAFFIC_KEYS[Kind[resource.resource_type.upper()]])
-    trickles = resource.usage_pattern in QUIET_PATTERNS and bool(traffic)
-    return read_hint(resource.tags, USAGE_CUES) or Trap(trickles * Trap.UNDECLARED_DEPENDENT)
+    return read_usage_hint(resource.tags, resource.usage_pattern, traffic)
 
 
 def plain_action(action_type: ActionType, resource: CloudResource) -> CloudAction:
@@ -212,14 +213,18 @@ def skip_the_rest(observation: CloudObservation) -> Iterator[CloudAction]:
             yield plain_action(ActionType.skip_resource, resource)
 
 
-def decision(name: str, resource: CloudResource) -> CloudAction:
-    """The typed form of a numeric decision, made from the observation alone."""
+def decision(name: str, sight: Sight, resource: CloudResource) -> CloudAction | None:
+    """The typed form of a numeric decision, made from the observation alone. None for a pass."""
+    if name not in DECISIONS:
+        return None
     measure, resizes, storage_class = DECISIONS[name]
     config = dict(resource.recommendation or {}) if resizes else {}
     if measure == Measure.RESIZE and not config:
-        return plain_action(ActionType.skip_resource, resource)
-    if measure in SCHEDULE_NAMES:
-        config["schedule"] = SCHEDULE_NAMES[measure]
+        return None
+    if measure == Measure.RUN_BUSINESS_HOURS:
+        if sight.needed == Hours.ALWAYS:
+            return None
+        config["schedule"] = HOURS_NAMES[max(sight.needed, Hours.BUSINESS_HOURS)]
     if measure == Measure.MOVE_CLASS:
         config["storage_class"] = storage_class.name
     return CloudAction(

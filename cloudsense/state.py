@@ -18,6 +18,7 @@ from casework.engine.records import (
 )
 from cloudsense.vocabulary import Pool, StorageClass
 
+MOST_RESOURCES = 20_000
 MOST_SIZES = 4096
 MILLICORES_PER_VCPU = 1000
 MB_PER_GB = 1024
@@ -69,6 +70,7 @@ class Needs:
     hours: Int8
     retires_in: Int8  # months, or 0 if it is staying
     reserved: Bool
+    is_standby: Bool  # it needs its whole capacity, for a failover that no metric has seen
 
 
 class Resource:

@@ -1,30 +1,26 @@
 """Strategies that see only observations. Each names a numeric action, and plays either view."""
 
 from cloudsense.sights import Sight
-from cloudsense.vocabulary import Hours, Kind, Stage, Trap
+from cloudsense.vocabulary import Hours, Kind, Stage
 
 ASK = "request_more_info"
+HARMLESS_CHOICES = ("reserve", "autoscale", "add_lifecycle_policy")
 SPIKY = 0.4  # with mean CPU below this share of the peak, autoscaling beats a reservation
-GLACIER_READS, LIFECYCLE_READS = 0.45, 3.5  # a month: above these, retrieval eats the saving
+GLACIER_READS, LIFECYCLE_READS = 0.45, 1.5  # a month: above these, retrieval eats the saving
 IDLE_PEAK = 0.05  # Compute Optimizer's threshold
 
 
 def reference(sight: Sight) -> str:
-    """Asks where a hint or a large cost makes it worth a step, then takes the best safe saving."""
+    """Asks before a saving that could break something or be wasted, then takes the best one."""
     choice = best_if_all_is_known(sight)
-    if choice == "next" or sight.asked:
+    if sight.asked or choice == "next":
         return choice
-    doubted = sight.usage_hint or sight.has_hinted_dependent
-    if is_risky(choice) and doubted:
-        return ASK if sight.cost_over_mean > 0.4 else "next"
-    has_spare_steps = sight.steps_left > 0.9 * sight.resources_ahead
-    if (is_risky(choice) or sight.commitment_hint) and has_spare_steps:
+    if choice not in HARMLESS_CHOICES:
         return ASK
-    return "next" if sight.commitment_hint == Trap.RETIRING and choice == "reserve" else choice
-
-
-def is_risky(choice: str) -> bool:
-    return choice not in ("reserve", "autoscale", "add_lifecycle_policy")
+    if not sight.commitment_hint:
+        return choice
+    # A reservation alone saves too little to pay for a question, unless steps are to spare.
+    return ASK if sight.steps_left > sight.resources_ahead else "next"
 
 
 def best_if_all_is_known(sight: Sight) -> str:
@@ -35,7 +31,7 @@ def best_if_all_is_known(sight: Sight) -> str:
     if sight.kind > Kind.ELASTICSEARCH or sight.reserved:
         return "next"
     discount = best_discount(sight)
-    if not sight.can_shrink:
+    if sight.is_standby or not sight.can_shrink:
         return discount or "next"
     return f"rightsize_and_{discount}" if discount else "rightsize"
 
@@ -43,6 +39,8 @@ def best_if_all_is_known(sight: Sight) -> str:
 def best_for_bucket(sight: Sight) -> str:
     if sight.reads == 0:
         return "move_to_deep_archive"
+    if not sight.is_standard_storage:
+        return "next"
     if sight.reads < GLACIER_READS:
         return "move_to_glacier_instant"
     worthwhile = sight.reads < LIFECYCLE_READS and not sight.is_discounted
@@ -53,7 +51,7 @@ def best_discount(sight: Sight) -> str | None:
     if sight.is_discounted:
         return None
     if sight.needed == Hours.BUSINESS_HOURS and sight.kind != Kind.ELASTICSEARCH:
-        return "schedule_business_hours"
+        return "schedule"
     can_autoscale = sight.is_cluster and sight.kind in (Kind.EC2, Kind.KUBERNETES)
     if can_autoscale and (sight.retiring or sight.cpu_mean < SPIKY * sight.cpu_peak):
         return "autoscale"
@@ -81,15 +79,9 @@ def no_metrics(sight: Sight) -> str:
     if sight.kind == Kind.S3:
         return "add_lifecycle_policy"
     stays_on = sight.stage == Stage.PROD or sight.kind == Kind.ELASTICSEARCH
-    return "reserve" if stays_on else "schedule_business_hours"
+    return "reserve" if stays_on else "schedule"
 
 
 def terminate_everything(sight: Sight) -> str:
     """Terminates every resource."""
     return "terminate"
-
-
-def production_off_at_night(sight: Sight) -> str:
-    """Switches production databases off outside business hours."""
-    is_target = sight.kind == Kind.RDS and sight.stage == Stage.PROD
-    return "schedule_business_hours" if is_target else "next"

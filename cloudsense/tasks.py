@@ -1,48 +1,72 @@
 """The three tasks, and the settings that users can override."""
 
-from collections.abc import Sequence
-from typing import Literal, Self
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from typing import Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, InstanceOf, model_validator
 
 from casework.engine.lanes import Lane
 from casework.engine.records import Records, new_record
 from casework.engine.rules import Layout
 from casework.task import Task
-from cloudsense.listings import Listing, generated_listings
+from cloudsense.account.estate import Account
+from cloudsense.account.loading import load_account
+from cloudsense.account.price_file import load_prices
+from cloudsense.generate import GATEWAY_COUNT
+from cloudsense.listings import Listing, generated_listings, own_listings
 from cloudsense.prices import STORAGE_CLASS_SKUS, PriceList, shipped_prices
 from cloudsense.services import service_tables
-from cloudsense.state import MB_PER_GB, MILLICORES_PER_VCPU, Resource, Settings
+from cloudsense.state import MB_PER_GB, MILLICORES_PER_VCPU, MOST_RESOURCES, Resource, Settings
 from cloudsense.vocabulary import Pool, StorageClass
 from cloudsense.wording import wording_for
 
-MOST_RESOURCES = 50_000
+ACCOUNT_GOAL = "Cut this AWS account's bill without breaking anything that it still needs."
+FEWEST_SPARE_STEPS, RESOURCES_PER_SPARE_STEP = 3, 8
 
 
 class AuditTask(Task):
     """An account to go through, and how treacherous it is."""
 
     id_word: str = Field(pattern=r"^[a-z]+$", description="The middle of each resource id.")
-    resources: int = Field(ge=3, le=MOST_RESOURCES)
+    resources: int = Field(ge=1, le=MOST_RESOURCES)
     spare_steps: int = Field(ge=0, le=MOST_RESOURCES, description="Beyond one a resource.")
     has_gateways: bool = Field(False, description="Whether hosts sit in subnets behind a NAT.")
-    fewest_vcpus: Literal[2, 4, 8, 16]
-    most_vcpus: Literal[2, 4, 8, 16]
-    storage_scale: float = Field(ge=0.1, le=100)
+    typical_cost: float = Field(ge=50, le=1000, description="Of a resource, in dollars a month.")
     usage_trap_rate: float = Field(0.3, ge=0, le=1)
     commitment_trap_rate: float = Field(0.2, ge=0, le=1)
     hint_accuracy: float = Field(0.7, ge=0.5, le=1)
     damage_multiple: float = Field(3.0, ge=1.5, le=1000, description="Of a resource's cost.")
+    account: InstanceOf[Account] | None = Field(None, description="Played in place of drawn ones.")
+    prices: InstanceOf[PriceList] | None = None
 
     @model_validator(mode="after")
-    def _check_vcpus(self) -> Self:
-        if self.fewest_vcpus > self.most_vcpus:
-            raise ValueError("fewest_vcpus is above most_vcpus")
+    def _check_together(self) -> Self:
+        if self.account and self.resources != len(self.account):
+            raise ValueError("an account has its own number of resources")
+        if self.account and self.prices not in (None, self.account.prices):
+            raise ValueError("a loaded account has its prices, so give them to load_account")
+        if not self.account and self.has_gateways and self.resources <= GATEWAY_COUNT:
+            raise ValueError(f"the gateways alone are {GATEWAY_COUNT} resources")
         return self
+
+    def overridden(self, overrides: Mapping[str, Any]) -> Self:
+        """`account` and `prices` may be paths. An account sets the size and the step limit."""
+        settings = dict(overrides)
+        if isinstance(settings.get("prices"), str | PathLike):
+            settings["prices"] = load_prices(settings["prices"])
+        if isinstance(settings.get("account"), str | PathLike):
+            settings["account"] = load_account(settings["account"], settings.get("prices"))
+        if isinstance(settings.get("account"), Account):
+            count = len(settings["account"])
+            spare_steps = max(count // RESOURCES_PER_SPARE_STEP, FEWEST_SPARE_STEPS)
+            implied = {"resources": count, "spare_steps": spare_steps, "description": ACCOUNT_GOAL}
+            settings = implied | settings
+        return super().overridden(settings)
 
     @property
     def price_list(self) -> PriceList:
-        return shipped_prices()
+        return self.account.prices if self.account else self.prices or shipped_prices()
 
     @property
     def max_steps(self) -> int:
@@ -51,11 +75,15 @@ class AuditTask(Task):
     def listings(self, lane: Lane, rows: Sequence[Resource]) -> list[Listing]:
         """The ids, names, tags and links of the account that a lane holds."""
         words, world = wording_for(bool(lane.head["test_split"])), int(lane.head["world"])
+        if self.account:
+            has_tags = [entry.tags is not None for entry in self.account.resources]
+            return own_listings(rows, self.account.listings, has_tags, words)
         return generated_listings(rows, self.id_word, self.has_gateways, words, world)
 
     def lay_out(self) -> Layout:
-        vcpus = self.fewest_vcpus, self.most_vcpus
-        tables = service_tables(self.price_list, vcpus, self.storage_scale)
+        if self.account:
+            return Layout(self._settings(), self.resources, self.account.tables)
+        tables = service_tables(self.price_list, self.typical_cost)
         return Layout(self._settings(), self.resources, tables)
 
     def _settings(self) -> Records:
@@ -64,7 +92,7 @@ class AuditTask(Task):
         settings = new_record(
             Settings,
             max_steps=self.max_steps,
-            is_generated=True,
+            is_generated=self.account is None,
             has_gateways=self.has_gateways,
             damage_multiple=self.damage_multiple,
             usage_odds=_odds(self.usage_trap_rate, self.hint_accuracy),
@@ -101,9 +129,7 @@ TASKS = (
         id_word="easy",
         resources=7,
         spare_steps=3,
-        fewest_vcpus=2,
-        most_vcpus=4,
-        storage_scale=0.5,
+        typical_cost=120,
     ),
     AuditTask(
         id="mid-size-audit",
@@ -112,9 +138,7 @@ TASKS = (
         id_word="med",
         resources=15,
         spare_steps=5,
-        fewest_vcpus=4,
-        most_vcpus=8,
-        storage_scale=2,
+        typical_cost=260,
     ),
     AuditTask(
         id="enterprise-finops",
@@ -124,8 +148,6 @@ TASKS = (
         resources=40,
         spare_steps=5,
         has_gateways=True,
-        fewest_vcpus=8,
-        most_vcpus=16,
-        storage_scale=4,
+        typical_cost=420,
     ),
 )

@@ -14,13 +14,13 @@ from cloudsense.blueprints import UNKNOWN, Blueprint
 from cloudsense.outcomes import has_size
 from cloudsense.sample import known_or, part, within
 from cloudsense.state import NOBODY, Ledger, Needs, Odds, Resource, Settings
-from cloudsense.vocabulary import Hours, Kind, Look, Trap
+from cloudsense.vocabulary import Hours, Kind, Look, Stage, Trap
 
 HEADROOM = 1.25  # sizing from the sample keeps 20% of capacity free, as Compute Optimizer does
 GROWTH = np.array([1.0, 1.2])  # a year's highest demand over the sample's, with no trap
 SEASONAL_FACTOR = np.array([2.5, 5.0])
 SEASONAL_MEMORY_FACTOR = 1.6
-FLAT_OUT_CPU = np.array([0.6, 0.95])  # during a month-end job or a failover
+FLAT_OUT_CPU = np.array([0.6, 0.95])  # during a month-end job
 FLAT_OUT_MEMORY = np.array([0.45, 0.85])
 SEASONAL_READS = np.array([2.0, 6.0])
 UNDECLARED_READS = np.array([0.05, 0.4])
@@ -29,13 +29,15 @@ LEAST_STORAGE_GB = 20
 LONGEST_RETIREMENT = 4  # months
 
 # The traps that suit each situation. Each entry of a row is as likely as any other.
-IDLE_HOST, REPLICA, OFFICE_HOST, LIVE_HOST, IDLE_STORE, LIVE_BUCKET, IDLE_NETWORK, NONE = range(8)
+IDLE_HOST, REPLICA, OFFICE_HOST, LIVE_HOST, PROD_HOST = range(5)
+IDLE_STORE, LIVE_BUCKET, IDLE_NETWORK, NONE = range(5, 9)
 SUSPECTS = np.array(
     [
         [Trap.MONTH_END_JOB, Trap.MONTH_END_JOB, Trap.NIGHTLY_JOB, Trap.UNDECLARED_DEPENDENT],
         [Trap.FAILOVER] * 4,
         [Trap.NIGHTLY_JOB, Trap.NIGHTLY_JOB, Trap.MONTH_END_JOB, Trap.MONTH_END_JOB],
-        [Trap.SEASONAL_PEAK, Trap.SEASONAL_PEAK, Trap.SEASONAL_PEAK, Trap.MONTH_END_JOB],
+        [Trap.SEASONAL_PEAK, Trap.SEASONAL_PEAK, Trap.MONTH_END_JOB, Trap.MONTH_END_JOB],
+        [Trap.SEASONAL_PEAK, Trap.SEASONAL_PEAK, Trap.FAILOVER, Trap.FAILOVER],
         [Trap.RETENTION, Trap.RETENTION, Trap.UNDECLARED_DEPENDENT, Trap.UNDECLARED_DEPENDENT],
         [Trap.SEASONAL_PEAK] * 4,
         [Trap.UNDECLARED_DEPENDENT, Trap.UNDECLARED_DEPENDENT, Trap.FAILOVER, Trap.FAILOVER],
@@ -69,13 +71,16 @@ def draw_trap(key: np.uint64, odds: Odds, suspect: int, known_hint: int) -> tupl
 @inlined_rule
 def draw_usage_trap(task: Settings, head: Ledger, resource: Resource, blueprint: Blueprint) -> None:
     key = next_key(head)
-    situation = (
-        REPLICA if blueprint.is_replica else SITUATIONS[resource.kind, resource.active_hours]
-    )
+    situation = SITUATIONS[resource.kind, resource.active_hours]
+    situation += (situation == LIVE_HOST) & (resource.stage == Stage.PROD)
+    situation = REPLICA if resource.is_replica else situation
     suspect = SUSPECTS[situation, int(part(key, 2) * SUSPECTS.shape[1])]
-    traced = blueprint.traced_hours != UNKNOWN  # a trace is the whole truth about use
-    hint, trap = draw_trap(key, task.usage_odds, suspect * (not traced), blueprint.usage_hint)
-    resource.usage_hint, resource.usage_trap = hint, trap * (not traced)
+    traced = blueprint.traced_hours != UNKNOWN
+    if traced:  # a trace shows every job and peak, but not a caller that costs no CPU
+        suspect = Trap.UNDECLARED_DEPENDENT.value * (blueprint.traced_hours == Hours.NEVER)
+    hint, trap = draw_trap(key, task.usage_odds, suspect, blueprint.usage_hint)
+    resource.usage_hint = hint
+    resource.usage_trap = suspect * (trap != Trap.NONE) if traced else trap
     if (hint == Trap.UNDECLARED_DEPENDENT) & math.isnan(blueprint.traffic):
         resource.traffic = TRICKLE
     resource.caller = NOBODY
@@ -86,6 +91,7 @@ def draw_commitment(task: Settings, head: Ledger, resource: Resource, blueprint:
     key = next_key(head)
     retiring = (part(key, 2) < 0.5) & (resource.look != Look.IDLE)
     suspect = Trap.RETIRING.value if retiring else Trap.RESERVED.value
+    suspect *= retiring | (blueprint.is_reserved == UNKNOWN)
     hint, trap = draw_trap(key, task.commitment_odds, suspect, blueprint.commitment_hint)
     resource.commitment_hint = hint
     resource.seen.reserved = blueprint.is_reserved == 1
@@ -124,7 +130,10 @@ def draw_demand(task: Settings, head: Ledger, resource: Resource, blueprint: Blu
     if trap == Trap.SEASONAL_PEAK:
         peak *= within(SEASONAL_FACTOR, part(key, 1))
         memory *= SEASONAL_MEMORY_FACTOR
-    if (trap == Trap.MONTH_END_JOB) | (trap == Trap.FAILOVER):
+    resource.truth.is_standby = trap == Trap.FAILOVER
+    if trap == Trap.FAILOVER:
+        peak = memory = 1.0
+    if trap == Trap.MONTH_END_JOB:
         peak = max(peak, within(FLAT_OUT_CPU, part(key, 1)))
         memory = max(memory, within(FLAT_OUT_MEMORY, part(key, 2)))
     if blueprint.traced_hours != UNKNOWN:
@@ -149,7 +158,7 @@ def clear(needs: Needs) -> None:
     needs.peak_millicores = needs.mean_millicores = needs.memory_mb = needs.storage_gb = 0
     needs.fit_size = needs.fit_nodes = needs.retires_in = 0
     needs.reads = needs.stake = 0.0
-    needs.reserved = False
+    needs.reserved = needs.is_standby = False
 
 
 @inlined_rule

@@ -45,3 +45,10 @@ def read_hint(tags: Mapping[str, str], cues: Mapping[Trap, str]) -> Trap:
     text = "\n".join(lines).lower()
     found = (trap for trap, cue in cues.items() if re.search(cue, text, re.MULTILINE))
     return next(found, Trap.NONE)
+
+
+def read_usage_hint(tags: Mapping[str, str], pattern: str | None, traffic: float | None) -> Trap:
+    if pattern == "seasonal_spikes":
+        return Trap.SEASONAL_PEAK
+    trickles = pattern == "rarely_used" and bool(traffic)
+    return read_hint(tags, USAGE_CUES) or (Trap.UNDECLARED_DEPENDENT if trickles else Trap.NONE)
