@@ -47,6 +47,12 @@ def can_autoscale(resource: Resource) -> bool:
 
 
 @inlined_rule
+def survives_autoscaling(resource: Resource, needs: Needs) -> bool:
+    """Scaling in a lone host stops the only copy, and a failover comes faster than new nodes."""
+    return resource.is_cluster & (not needs.is_standby)
+
+
+@inlined_rule
 def net(outcome: Outcome) -> float:
     return outcome.saving - outcome.waste - outcome.damage
 
@@ -194,8 +200,7 @@ def goes_down(task: Settings, resource: Resource, needs: Needs, plan: Plan) -> b
         | (plan.nodes < fewest_nodes(resource))
         | ((plan.measure == Measure.RUN_BUSINESS_HOURS) & (needs.hours > Hours.BUSINESS_HOURS))
         | ((plan.measure == Measure.RUN_WEEKDAYS) & (needs.hours > Hours.WEEKDAY_ONLY))
-        # Scaling in a lone host switches off the only copy.
-        | ((plan.measure == Measure.AUTOSCALE) & (not resource.is_cluster))
+        | ((plan.measure == Measure.AUTOSCALE) & (not survives_autoscaling(resource, needs)))
     )
 
 
@@ -222,7 +227,8 @@ def best_discount(resource: Resource, needs: Needs) -> int:
         best, lowest_share = Measure.RUN_WEEKDAYS.value, WEEKDAYS_SHARE
     if needs.retires_in == 0:
         best, lowest_share = Measure.RESERVE.value, RESERVED_SHARE[resource.kind]
-    if can_autoscale(resource) & resource.is_cluster & (autoscaled_share(needs) < lowest_share):
+    scales = can_autoscale(resource) & survives_autoscaling(resource, needs)
+    if scales & (autoscaled_share(needs) < lowest_share):
         best = Measure.AUTOSCALE.value
     return best
 

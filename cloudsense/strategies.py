@@ -4,7 +4,7 @@ from cloudsense.sights import Sight
 from cloudsense.vocabulary import Hours, Kind, Stage
 
 ASK = "request_more_info"
-HARMLESS_CHOICES = ("reserve", "autoscale", "add_lifecycle_policy")
+HARMLESS_CHOICES = ("reserve", "add_lifecycle_policy")
 SPIKY = 0.4  # with mean CPU below this share of the peak, autoscaling beats a reservation
 GLACIER_READS, LIFECYCLE_READS = 0.45, 1.5  # a month: above these, retrieval eats the saving
 IDLE_PEAK = 0.05  # Compute Optimizer's threshold
@@ -53,7 +53,8 @@ def best_discount(sight: Sight) -> str | None:
     if sight.needed == Hours.BUSINESS_HOURS and sight.kind != Kind.ELASTICSEARCH:
         return "schedule"
     can_autoscale = sight.is_cluster and sight.kind in (Kind.EC2, Kind.KUBERNETES)
-    if can_autoscale and (sight.retiring or sight.cpu_mean < SPIKY * sight.cpu_peak):
+    is_spiky = sight.cpu_mean < SPIKY * sight.cpu_peak
+    if can_autoscale and not sight.is_standby and (is_spiky or sight.retiring):
         return "autoscale"
     return None if sight.retiring else "reserve"
 

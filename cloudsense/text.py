@@ -32,7 +32,8 @@ too. You learn what broke only at the end.
 Metrics cover the last 14 days, so they miss month-end jobs, seasonal peaks, failover duty, \
 retention rules and undeclared callers. Tags and a trickle of traffic hint at these, but may be \
 stale or missing. A critical resource must stay up, and so must all that a running resource \
-needs. "fit" is the cheapest size for the known demand, with headroom until you have asked.
+needs. "fit" is the cheapest size for the known demand, with headroom until you have asked. It \
+comes from metrics alone, so it is too small for a failover standby, which must keep its capacity.
 
 Each reply takes one step and is one JSON object:
 {{"action_type": "...", "resource_id": "...", "new_config": {{...}}}}
