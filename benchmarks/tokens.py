@@ -7,6 +7,7 @@ with each request, as an endpoint without a prompt cache does.
 import argparse
 from collections.abc import Iterator
 from itertools import accumulate
+from typing import NamedTuple
 
 import gymnasium as gym
 import numpy as np
@@ -20,6 +21,13 @@ LIMIT = 16_000
 COLUMNS = ("Environment", "Task", "First prompt", "Conversation", "Longest", "Billed input")
 
 
+class Counts(NamedTuple):
+    first_prompt: float
+    conversation: float
+    longest: float
+    billed_input: float
+
+
 def message_lengths(tokenizer: CompiledTokenizer, conversation: Conversation) -> list[int]:
     """Each message in ChatML, the chat format of SmolLM2 and Qwen."""
     texts = [
@@ -29,7 +37,7 @@ def message_lengths(tokenizer: CompiledTokenizer, conversation: Conversation) ->
     return [len(tokenizer.encode(text).ids) for text in texts]
 
 
-def rows(game: Game, tokenizer: CompiledTokenizer, episodes: int) -> Iterator[tuple[str, ...]]:
+def rows(game: Game, tokenizer: CompiledTokenizer, episodes: int) -> Iterator[tuple[str, Counts]]:
     seat = {"role": game.role} if game.role else {}
     for task in game.tasks:
         env = gym.make(game.env_id("text"), task_id=task.id, split="test", **seat)
@@ -39,10 +47,7 @@ def rows(game: Game, tokenizer: CompiledTokenizer, episodes: int) -> Iterator[tu
             running = list(accumulate(message_lengths(tokenizer, played)))
             counts.append((running[0], running[-1], sum(running[::2])))
         first, whole, billed = np.transpose(counts)
-        figures = (first.mean(), whole.mean(), whole.max(), billed.mean())
-        yield game.address, f"`{task.id}`", *(f"{figure:,.0f}" for figure in figures)
-        if whole.max() > LIMIT:
-            raise SystemExit(f"{task.id} passes {LIMIT:,} tokens.")
+        yield task.id, Counts(first.mean(), whole.mean(), whole.max(), billed.mean())
 
 
 def main() -> None:
@@ -55,9 +60,14 @@ def main() -> None:
     print("|", " | ".join(COLUMNS), "|\n|---|---|--:|--:|--:|--:|")
     games = [load_game(name) for name in args.names or game_names()]
     seats = [game.for_role(role) for game in games for role in game.roles]
+    too_long = []
     for game in games + seats:
-        for row in rows(game, tokenizer, args.episodes):
-            print("|", " | ".join(row), "|")
+        for task_id, counts in rows(game, tokenizer, args.episodes):
+            print(f"| {game.address} | `{task_id}` |", *(f"{count:,.0f} |" for count in counts))
+            if counts.longest > LIMIT:
+                too_long.append(f"{game.address} {task_id}")
+    if too_long:
+        raise SystemExit(f"Past {LIMIT:,} tokens: {', '.join(too_long)}")
 
 
 if __name__ == "__main__":

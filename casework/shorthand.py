@@ -5,7 +5,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-WORD = re.compile(r"(?:(?P<name>\w+)=)?(?P<value>\"[^\"]*\"|\S+)")
+NAME = re.compile(r"(\w+)=")
+QUOTED = re.compile(r'"([^"]*)" ?(.*)')
 TRAILING_NUMBER = re.compile(r"\d+$")
 
 
@@ -61,22 +62,34 @@ def read_move(line: str, moves: Sequence[Move], ids: Collection[str]) -> dict[st
 def typed_values(move: Move, rest: str) -> list[tuple[Slot, str]]:
     open_slots = {slot.name: slot for slot in move.slots}
     values = []
-    for word in WORD.finditer(rest):
+    while rest:
         if not open_slots:
             raise ValueError(f"Too many words. Type: {move.usage}")
-        slot, named = next(iter(open_slots.values())), word["name"]
-        if slot.kind == "text" and len(open_slots) == 1 and named != slot.name:
-            named = None  # prose may hold an equals sign
-        slot = open_slots.pop(choose(named, open_slots) if named else slot.name)
-        remainder = rest[word.start("value" if named else 0) :]
-        one_word = remainder == word["value"] or (open_slots and remainder.startswith('"'))
-        if slot.kind == "text" and not one_word:
-            values.append((slot, remainder))
-            break
-        values.append((slot, word["value"].strip('"')))
+        slot = next(iter(open_slots.values()))
+        named = NAME.match(rest)
+        if named and (slot.kind != "text" or named[1] in open_slots):  # prose may hold an "="
+            slot, rest = open_slots[choose(named[1], open_slots)], rest[named.end() :]
+        del open_slots[slot.name]
+        typed, rest = split_text(rest, open_slots) if slot.kind == "text" else split_word(rest)
+        values.append((slot, typed))
     if any(slot.name in open_slots for slot in move.required):
         raise ValueError(f"Too few words. Type: {move.usage}")
     return values
+
+
+def split_word(line: str) -> tuple[str, str]:
+    word, _, rest = line.partition(" ")
+    return word, rest
+
+
+def split_text(line: str, open_names: Collection[str]) -> tuple[str, str]:
+    """Text ends at its closing quote, or else where another value is named."""
+    quoted = QUOTED.fullmatch(line)
+    if quoted and (open_names or not quoted[2]):
+        return quoted[1], quoted[2]
+    ends = (line.index(f" {name}=") for name in open_names if f" {name}=" in line)
+    end = min(ends, default=len(line))
+    return line[:end], line[end + 1 :]
 
 
 def choose(typed: str, choices: Collection[str]) -> str:
@@ -109,8 +122,6 @@ def number(typed: str, name: str) -> float:
 
 def cheat_sheet(moves: Sequence[Move]) -> list[str]:
     """A line for each move, and then one for each set of choices."""
-    choices = {slot.name: slot.choices for move in moves for slot in move.slots if slot.choices}
-    return [
-        *(move.usage for move in moves),
-        *(f"{name.upper()}: {', '.join(values)}" for name, values in choices.items()),
-    ]
+    slots = (slot for move in moves for slot in move.slots if slot.choices)
+    choices = dict.fromkeys(f"{slot.name.upper()}: {', '.join(slot.choices)}" for slot in slots)
+    return [*(move.usage for move in moves), *choices]

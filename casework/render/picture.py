@@ -13,11 +13,14 @@ WIDTH, HEIGHT = 2560, 1440
 BANNER_HEIGHT, SIDEBAR_WIDTH, MARGIN = 128, 680, 48
 TITLE_SIZE, TEXT_SIZE, LINE_HEIGHT = 50, 31, 40
 PADDING, COLUMN_GAP, MOST_LINES_A_CELL = 8, 36, 3
-BAR_HEIGHT, PARAGRAPH_GAP = 16, 18
+GAUGE_HEIGHT, PARAGRAPH_GAP, MOST_LINES_A_PARAGRAPH = 52, 18, 20
+SIDEBAR_TEXT_WIDTH = SIDEBAR_WIDTH - 2 * MARGIN
 TABLE_LEFT, TABLE_TOP = SIDEBAR_WIDTH + MARGIN, BANNER_HEIGHT + MARGIN // 2
 TABLE_WIDTH, BOTTOM = WIDTH - MARGIN - TABLE_LEFT, HEIGHT - MARGIN - PADDING
+ROW_LEFT, ROW_RIGHT = TABLE_LEFT - MARGIN // 2, WIDTH - MARGIN // 2
 
 PAPER, BANNER, SIDEBAR, RULE = "#ffffff", "#14233c", "#f2f5f9", "#dde3eb"
+GAUGE_FILL = "#9cc3ff"
 INKS = {
     "plain": "#1c2430",
     "focus": "#0b4fc0",
@@ -53,24 +56,27 @@ def write(canvas: Canvas, lines: list[str], x: float, top: int, tone: str, ancho
 
 
 def draw_sidebar(canvas: Canvas, panel: Panel) -> None:
-    top = BANNER_HEIGHT + MARGIN
-    for gauge in panel.gauges:
-        top = draw_gauge(canvas, gauge, top)
-    for line in panel.lines:
-        if (room := (BOTTOM - top) // LINE_HEIGHT) > 0:
-            lines = wrapped(line, SIDEBAR_WIDTH - 2 * MARGIN, TEXT_SIZE, room)
-            top = write(canvas, lines, MARGIN, top, "plain", "la") + PARAGRAPH_GAP
+    """Gauges may take half the height, and more where the lines leave it."""
+    top, pitch = BANNER_HEIGHT + MARGIN, GAUGE_HEIGHT + PADDING
+    paragraphs = [
+        wrapped(line, SIDEBAR_TEXT_WIDTH, TEXT_SIZE, MOST_LINES_A_PARAGRAPH) for line in panel.lines
+    ]
+    needed = sum(len(lines) * LINE_HEIGHT + PARAGRAPH_GAP for lines in paragraphs)
+    for gauge in panel.gauges[: max(BOTTOM - top - needed, (BOTTOM - top) // 2) // pitch]:
+        draw_gauge(canvas, gauge, top)
+        top += pitch
+    top += PARAGRAPH_GAP * bool(panel.gauges)
+    for lines in paragraphs:
+        top = write(canvas, lines, MARGIN, top, "plain", "la") + PARAGRAPH_GAP
 
 
-def draw_gauge(canvas: Canvas, gauge: Gauge, top: int) -> int:
-    width = SIDEBAR_WIDTH - 2 * MARGIN
-    top = write(canvas, wrapped(gauge.label, width, TEXT_SIZE, 2), MARGIN, top, "plain", "la")
-    top += PADDING
-    for share, colour in ((1, RULE), (min(gauge.share, 1), INKS["focus"])):
+def draw_gauge(canvas: Canvas, gauge: Gauge, top: int) -> None:
+    for share, colour in ((1, RULE), (min(gauge.share, 1), GAUGE_FILL)):
         if share > 0:
-            bar = (MARGIN, top, MARGIN + max(share * width, BAR_HEIGHT), top + BAR_HEIGHT)
-            canvas.rounded_rectangle(bar, BAR_HEIGHT / 2, colour)
-    return top + BAR_HEIGHT + LINE_HEIGHT
+            bar = (MARGIN, top, MARGIN + share * SIDEBAR_TEXT_WIDTH, top + GAUGE_HEIGHT)
+            canvas.rounded_rectangle(bar, PADDING, colour)
+    label = wrapped(gauge.label, SIDEBAR_TEXT_WIDTH - 4 * PADDING, TEXT_SIZE, most_lines=1)
+    write(canvas, label, MARGIN + 2 * PADDING, top + GAUGE_HEIGHT // 2, "plain", "lm")
 
 
 def draw_table(canvas: Canvas, panel: Panel) -> None:
@@ -86,11 +92,10 @@ def draw_table(canvas: Canvas, panel: Panel) -> None:
     top, figures = TABLE_TOP, panel.figure_columns()
     for row, texts in zip(rows, cells, strict=True):
         bottom = top + row_height(texts)
-        edges = TABLE_LEFT - MARGIN // 2, WIDTH - MARGIN // 2
         canvas.rectangle(
-            (edges[0], top + OVERSAMPLING, edges[1], bottom), TINTS.get(row.tone, PAPER)
+            (ROW_LEFT, top + OVERSAMPLING, ROW_RIGHT, bottom), TINTS.get(row.tone, PAPER)
         )
-        canvas.line((edges[0], bottom, edges[1], bottom), RULE, OVERSAMPLING)
+        canvas.line((ROW_LEFT, bottom, ROW_RIGHT, bottom), RULE, OVERSAMPLING)
         left = float(TABLE_LEFT)
         for lines, width, is_figure in zip(texts, widths, figures, strict=True):
             x, anchor = (left + width, "ra") if is_figure else (left, "la")

@@ -24,6 +24,10 @@ MOVES = (Move("mark", {"do": "mark"}, (Slot("id", "id", "id"),), OPTIONAL), Move
         ("mark web-7 .5", {"id": "web-7", "config": {"size": 0.5}}),
         ("mark 1 t=page,two,pay", {"id": "ad_001", "tools": ["page", "page_two", "payment"]}),
         ("mark 1 why=it's a=b", {"id": "ad_001", "why": "it's a=b"}),
+        (
+            "mark 1 why=two words size=2",
+            {"id": "ad_001", "why": "two words", "config": {"size": 2}},
+        ),
         ('mark why="two words" 1', {"id": "ad_001", "why": "two words"}),
         (
             "mark 1 2 pay risk=high, I think",
