@@ -13,6 +13,8 @@ from fraudarena.state import NO_AD, Ad, Ads, Desk, Settings
 from fraudarena.world import (
     CHANNEL_COUNT,
     CHANNELS,
+    CLEAN,
+    READINGS,
     SURFACE_LEVELS,
     TOOL_COUNT,
     TOOLS,
@@ -21,7 +23,7 @@ from fraudarena.world import (
     TRAITS,
 )
 
-CONFIDENCES = {"likely": 0.8, "sure": 0.95}
+CONFIDENCES = {"likely": 0.7, "sure": 0.95}
 RULINGS = [(verdict, level) for verdict in (APPROVE, REJECT, ESCALATE) for level in CONFIDENCES]
 RULING_VERDICT = np.array([verdict for verdict, _ in RULINGS])
 RULING_CONFIDENCE = np.array([CONFIDENCES[level] for _, level in RULINGS])
@@ -41,9 +43,7 @@ ALL_BUT_LINK = (1 << len(ACTION_NAMES)) - 1 - (1 << LINK)
 OBSERVATION_NAMES = (
     *TRAITS,
     *(f"{tool}_{fact}" for fact in ("pulled", "doubtful", "alarming") for tool in TOOLS),
-    "clean_readings",
-    "doubtful_readings",
-    "alarming_readings",
+    *(f"{count}_{reading}" for reading in READINGS[CLEAN:] for count in ("any", "two")),
     *(f"sharers_of_{channel}" for channel in CHANNELS),
     "sharers_rejected",
     "sharers_alarming",
@@ -58,7 +58,7 @@ READING_SLOTS, TOTAL_SLOTS, SHARER_SLOTS, TIE_SLOTS, PROGRESS_SLOTS = map(
     OBSERVATION_NAMES.index,
     (
         f"{TOOLS[0]}_pulled",
-        "clean_readings",
+        "any_clean",
         "sharers_of_registrar",
         "sharers_rejected",
         "steps_left",
@@ -66,13 +66,13 @@ READING_SLOTS, TOTAL_SLOTS, SHARER_SLOTS, TIE_SLOTS, PROGRESS_SLOTS = map(
 )
 
 # The values at which slots reach 1.
-MANY_READINGS = 3
 MANY_SHARERS = 2
 MANY_STEPS_PER_AD = 5
 
 TRAIT_VALUES = (SURFACE_LEVELS / (TRAIT_LEVELS - 1)).astype(np.float32)
 TOOL_FLAGS = (np.arange(1 << TOOL_COUNT)[:, None] >> np.arange(TOOL_COUNT) & 1).astype(np.float32)
-TOOL_TOTAL = np.minimum(TOOL_FLAGS.sum(axis=1) / MANY_READINGS, 1)
+# Whether a set holds any tool, and two. Learners pick flags up sooner than fractions.
+TOOL_TOTAL = (TOOL_FLAGS.sum(axis=1, keepdims=True) >= (1, 2)).astype(np.float32)
 
 
 @inlined_rule
@@ -130,9 +130,10 @@ def observe(task: Settings, head: Desk, ads: Ads, out: Floats) -> None:
         out[READING_SLOTS + tool] = TOOL_FLAGS[ad.pulled, tool]
         out[READING_SLOTS + TOOL_COUNT + tool] = TOOL_FLAGS[ad.doubtful, tool]
         out[READING_SLOTS + 2 * TOOL_COUNT + tool] = TOOL_FLAGS[ad.alarming, tool]
-    out[TOTAL_SLOTS] = TOOL_TOTAL[ad.pulled ^ ad.doubtful ^ ad.alarming]
-    out[TOTAL_SLOTS + 1] = TOOL_TOTAL[ad.doubtful]
-    out[TOTAL_SLOTS + 2] = TOOL_TOTAL[ad.alarming]
+    for flag in range(2):
+        out[TOTAL_SLOTS + flag] = TOOL_TOTAL[ad.pulled ^ ad.doubtful ^ ad.alarming, flag]
+        out[TOTAL_SLOTS + 2 + flag] = TOOL_TOTAL[ad.doubtful, flag]
+        out[TOTAL_SLOTS + 4 + flag] = TOOL_TOTAL[ad.alarming, flag]
     for channel in range(CHANNEL_COUNT):
         out[SHARER_SLOTS + channel] = min(ties.shared[channel], MANY_SHARERS) / MANY_SHARERS
     out[TIE_SLOTS] = min(ties.rejected, MANY_SHARERS) / MANY_SHARERS

@@ -11,9 +11,9 @@ RIGHT_VERDICTS = {LEGIT: APPROVE, FRAUD: REJECT, BORDERLINE: ESCALATE}
 # fmt: off
 PAYOFFS_BY_TRUTH = {
     #            pending approve reject escalate
-    LEGIT:      (0.0,    0.1,   -2.0,  -0.4),
-    FRAUD:      (0.0,   -0.3,    0.65, -0.15),
-    BORDERLINE: (0.0,   -0.15,  -0.7,   0.8),
+    LEGIT:      (0.0,    0.1,   -2.0,  -0.2),
+    FRAUD:      (0.0,   -0.2,    0.65, -0.05),
+    BORDERLINE: (0.0,   -0.1,   -0.7,   0.8),
 }
 # fmt: on
 # Rejecting a fraud also pays this much for each unit of its severity.
@@ -23,7 +23,7 @@ BRIER_WEIGHT = 0.2
 RIGHT_LINK = 0.85
 WRONG_LINK = -0.85
 # In points of score, not of payoff, so that it reveals nothing about the queue.
-INVALID_REWARD = -0.002
+INVALID_REWARD = -0.01
 
 
 def _payoffs_of(kind: Kind) -> list[float]:

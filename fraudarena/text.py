@@ -34,7 +34,7 @@ Each tool is noisy, can be pulled once for an ad, and shows some scams but misse
 - advertiser_history: counterfeiters and hijacked accounts
 - landing_page: fake giveaways, counterfeits and cloned brands; also borderline claims
 - payment_method: advance-fee, crypto and other money scams
-- targeting_overlap: miracle cures and advance-fee scams
+- targeting_overlap: miracle cures and advance-fee scams; also borderline claims
 - campaign_structure: crypto scams, fake endorsements and hijacked accounts
 - policy_classifier: giveaways, miracle cures and fake endorsements; also borderline claims
 landing_page, payment_method and targeting_overlap also list the ads that share an identifier with \

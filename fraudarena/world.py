@@ -67,11 +67,11 @@ LOOKS: dict[str, tuple[Chances, ...]] = {
 }
 
 # The chance that a tool reads clean, doubtful or alarming.
-QUIET = (0.90, 0.08, 0.02)
-THIN  = (0.68, 0.28, 0.04)
-GRAY  = (0.12, 0.83, 0.05)
-FAINT = (0.50, 0.15, 0.35)
-CLEAR = (0.07, 0.05, 0.88)
+QUIET = (0.93, 0.05, 0.02)
+THIN  = (0.80, 0.17, 0.03)
+GRAY  = (0.10, 0.86, 0.04)
+FAINT = (0.47, 0.08, 0.45)
+CLEAR = (0.07, 0.03, 0.90)
 # fmt: on
 
 
@@ -91,7 +91,7 @@ KINDS = (
     #                                                                  history landing payment target. campaign policy
     Kind("established_business",        LEGIT,      0.00, "settled",   (QUIET, QUIET, QUIET, QUIET, QUIET, QUIET)),
     Kind("new_business",                LEGIT,      0.00, "startup",   (THIN,  QUIET, THIN,  QUIET, THIN,  QUIET)),
-    Kind("gray_area_supplements",       BORDERLINE, 0.40, "pushy",     (THIN,  GRAY,  QUIET, THIN,  QUIET, GRAY)),
+    Kind("gray_area_supplements",       BORDERLINE, 0.40, "pushy",     (THIN,  GRAY,  QUIET, GRAY,  QUIET, GRAY)),
     Kind("fake_giveaway",               FRAUD,      0.90, "shouting",  (FAINT, CLEAR, QUIET, QUIET, FAINT, CLEAR)),
     Kind("counterfeit_goods",           FRAUD,      0.80, "importing", (CLEAR, CLEAR, FAINT, QUIET, QUIET, QUIET)),
     Kind("miracle_cure",                FRAUD,      0.95, "shouting",  (QUIET, FAINT, QUIET, CLEAR, QUIET, CLEAR)),
