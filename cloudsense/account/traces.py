@@ -1,5 +1,6 @@
 """A recorded CPU trace, reduced to the demand that it shows."""
 
+from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import lru_cache
 from pathlib import Path
@@ -32,11 +33,11 @@ OFFICE_HOURS = (8, 18)
 WEEK = np.timedelta64(7, "D")
 
 UNIX_EPOCH, SPREADSHEET_EPOCH = datetime(1970, 1, 1), datetime(1899, 12, 30)
-# A plain number is a count from an epoch, and its size tells which.
+# A plain number is a count from an epoch, and its size tells which: bounds, epoch, seconds each.
 NUMERIC_TIMES = (
-    (1e4, 1e5, SPREADSHEET_EPOCH, timedelta(days=1)),
-    (1e8, 1e10, UNIX_EPOCH, timedelta(seconds=1)),
-    (1e11, 1e13, UNIX_EPOCH, timedelta(milliseconds=1)),
+    (1e4, 1e5, SPREADSHEET_EPOCH, 86_400),
+    (1e8, 1e10, UNIX_EPOCH, 1),
+    (1e11, 1e13, UNIX_EPOCH, 0.001),
 )
 
 Times = NDArray[np.datetime64]
@@ -93,13 +94,12 @@ def read_times(stamps: list[str]) -> Times:
 @lru_cache(maxsize=1 << 16)  # an account's traces mostly share their timestamps
 def moment(stamp: str, day_first: bool) -> datetime | None:
     """The time on the clock as written, whatever its zone. None if it is no time."""
-    try:
+    for count in readings(stamp, is_percentage=False).values():
+        for lowest, highest, epoch, seconds in NUMERIC_TIMES:
+            if lowest <= count < highest:
+                return epoch + timedelta(seconds=round(count * seconds))
+    with suppress(ValueError):
         return datetime.fromisoformat(stamp).replace(tzinfo=None)
-    except ValueError:
-        for count in readings(stamp, is_percentage=False).values():
-            for lowest, highest, epoch, unit in NUMERIC_TIMES:
-                if lowest <= count < highest:
-                    return epoch + count * unit
     try:
         # Without a default, a missing part would be taken from today's date.
         return parser.parse(stamp, default=UNIX_EPOCH, dayfirst=day_first, ignoretz=True)
