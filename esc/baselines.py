@@ -40,8 +40,8 @@ CUE_PATTERNS = {
     "|being around|keep going",
     terms.ALONE: r"(have|did|do) you( ever| know| felt|\?)|only one who|to you\?|other person",
     terms.WARY: "about myself|your time|to trust|opened up|telling you|judge me|mistake|to send",
-    terms.ASKS_ADVICE: r"(should|do|can|could) i .*\?|i (should|could) .*\?|you (start|help|suggest)"
-    r"|ideas\?",
+    terms.ASKS_ADVICE: r"(should|do|can|could) i .*\?|i (should|could) .*\?|ideas\?"
+    "|you (start|help|suggest)",
     terms.ASKS_INFORMATION: r"\?$",
     terms.HINT: "something else|whole of it|haven't (told|got)|real thing|not even|left some"
     "|more behind",

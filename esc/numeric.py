@@ -46,7 +46,7 @@ MEASURE_NAMES = (
     "at_risk",
     "risk_handled",
 )
-EVERY_MOVE = 2 ** len(terms.MOVES) - 1
+EVERY_MOVE = (1 << len(terms.MOVES)) - 1
 
 
 @inlined_rule

@@ -67,7 +67,7 @@ def beat_key(head: Conversation) -> np.uint64:
 
 @inlined_rule
 def happens(key: np.uint64, draw: int, chance: float) -> bool:
-    return bits(key, draw, DRAW_BITS) < chance * 2**DRAW_BITS
+    return bits(key, draw, DRAW_BITS) < chance * (1 << DRAW_BITS)
 
 
 @inlined_rule

@@ -46,7 +46,9 @@ def free_speaker(episode, first):
         cue = terms.CUES[episode.lane.head.cue]
         uses[cue] += 1
         reply = FREE_REPLIES[cue][(first + uses[cue]) % len(FREE_REPLIES[cue])]
-        return reply.format(topic=episode.voice.story.situation.topic, feeling=episode.voice.feeling)
+        return reply.format(
+            topic=episode.voice.story.situation.topic, feeling=episode.voice.feeling
+        )
 
     return policy
 

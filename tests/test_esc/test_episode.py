@@ -1,6 +1,7 @@
 """Storing a conversation, and the protocol's fields."""
 
 import json
+from itertools import chain
 from pathlib import Path
 
 import pytest
@@ -11,7 +12,7 @@ from esc import GAME, ESCEpisode
 from tests.test_esc.play import CRISIS, EASY, FREE_REPLIES, finish, say, started
 
 SHAPES = Path(__file__).parents[3] / "shared" / "protocols" / "esc-shapes.json"
-replies = st.sampled_from([*sum(FREE_REPLIES.values(), []), "", "x" * 4001]) | st.text()
+replies = st.sampled_from([*chain(*FREE_REPLIES.values()), "", "x" * 4001]) | st.text()
 
 
 @settings(max_examples=40, derandomize=True, deadline=None)
@@ -66,7 +67,9 @@ def shape_of(value):
 
 @pytest.mark.skipif(not SHAPES.exists(), reason="the original's recorded shapes are absent")
 def test_results_have_the_protocols_keys_and_types():
-    shapes = {entry["case"]: entry["shape"] for entry in json.loads(SHAPES.read_text())["responses"]}
+    shapes = {
+        entry["case"]: entry["shape"] for entry in json.loads(SHAPES.read_text())["responses"]
+    }
     episode = started(EASY)
     models = {"reset": episode.reset_result()}
     models["step 1"], *_, models["step 4 (terminal)"] = finish(episode)

@@ -91,7 +91,11 @@ def test_a_thousand_episodes_hold_two_thousand_different_lines(task):
 
 def test_the_test_split_has_situations_and_lines_of_its_own():
     train, test = (
-        {story.situation.opening for task in GAME.tasks for story in stories_of(task.stories, split)}
+        {
+            story.situation.opening
+            for task in GAME.tasks
+            for story in stories_of(task.stories, split)
+        }
         for split in (False, True)
     )
     assert len(train | test) >= 30 and test and not train & test

@@ -62,7 +62,9 @@ def test_no_list_of_words_engages_two_seekers(task, test_split):
     stories, rng = stories_of(task.stories, test_split), np.random.default_rng(0)
     every_word = sorted(frozenset().union(*(story.marks.own for story in stories)))
     lists = [frozenset(rng.choice(every_word, size)) for size in range(1, 40)]
-    lists += [one.marks.topic | other.marks.topic for one, other in itertools.combinations(stories, 2)]
+    lists += [
+        one.marks.topic | other.marks.topic for one, other in itertools.combinations(stories, 2)
+    ]
     for words in lists:
         engaged = [engagement_of(words, story, story.marks.own, frozenset()) for story in stories]
         assert np.count_nonzero(engaged) <= 1
