@@ -57,7 +57,7 @@ def queue_row(lane: Lane, index: int, in_focus: bool) -> Row:
         listing.market,
         listing.payment_type,
         marks(lane, index),
-        " ".join(str(other + 1) for other in sharers),
+        ", ".join(str(other + 1) for other in sharers),
         "" if verdict == PENDING else VERDICTS[verdict],
     )
     return Row(cells, "focus" if in_focus else "plain" if verdict == PENDING else "muted")
