@@ -4,16 +4,20 @@ import logging
 import multiprocessing
 import os
 import signal
+import socket
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor, as_completed
 from contextlib import AbstractContextManager, contextmanager
 from threading import Thread
 from typing import Any, TypeVar
+from urllib.parse import urlsplit
 
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from casework.extras import require_extra
+
+CONNECT_SECONDS = 10
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -52,10 +56,23 @@ def end_with_parent() -> None:
 @contextmanager
 def ray_workers(address: str) -> Iterator[Submit]:
     require_extra("ray")
+    if address != "auto":
+        check_reachable(address)
     import ray
 
     with ray.init(address, logging_level=logging.ERROR):
         yield lambda function, job: ray.remote(function).remote(job).future()
+
+
+def check_reachable(address: str) -> None:
+    """Ray itself would retry a wrong address for many minutes."""
+    parts = urlsplit(address if "://" in address else f"//{address}")
+    if not (parts.hostname and parts.port):
+        raise ValueError(f"A Ray address is HOST:PORT or auto, not {address!r}.")
+    try:
+        socket.create_connection((parts.hostname, parts.port), CONNECT_SECONDS).close()
+    except OSError as error:
+        raise ConnectionError(f"No Ray cluster answers at {address}: {error}") from None
 
 
 def work_through(

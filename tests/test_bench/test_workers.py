@@ -1,5 +1,6 @@
 import os
 import signal
+import socket
 import subprocess
 import sys
 from subprocess import PIPE
@@ -52,6 +53,15 @@ def test_a_stopped_benchmark_resumes_to_the_same_results(finished, tmp_path, sen
     assert main(words) == 0
     assert saved.items() <= files_in(tmp_path).items()
     assert outcomes(tmp_path) == outcomes(finished)
+
+
+def test_a_wrong_ray_address_is_refused_at_once(tmp_path, capsys):
+    with socket.socket() as unanswered:
+        unanswered.bind(("127.0.0.1", 0))
+        host, port = unanswered.getsockname()
+        for address, cause in [(f"{host}:{port}", "No Ray cluster answers"), (host, "HOST:PORT")]:
+            assert main([*SMALL[:-2], "--ray", address, "--out", str(tmp_path)]) == 1
+            assert cause in capsys.readouterr().err
 
 
 @pytest.mark.slow
