@@ -26,7 +26,7 @@ def build_report(results: Results) -> Report:
     scores = Plot("scores", "Scores, with 95% intervals", plots.score_plot(results))
     parts: list[Table | Plot] = [scores, summary.overview(results), *summary.improvement(results)]
     if results.algorithms:
-        caption = "Learning curves on the test split, with 95% intervals"
+        caption = f"Test-split learning curves, with 95% bands, from {plots.LOWEST_SHOWN} up"
         parts.append(Plot("curves", caption, plots.curve_plot(results)))
     parts += [*summary.task_scores(results), *summary.measures(results)]
     return Report(summary.method(results), [*parts, summary.provenance(results)])
