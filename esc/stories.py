@@ -70,14 +70,15 @@ def telling_words(text: str) -> Words:
 
 @cache
 def stories_of(name: str, test_split: bool) -> tuple[Story, ...]:
-    everyone = [Situation(**entry) for entry in read_data(name)["situation"]]
-    uses = Counter(word for situation in everyone for word in situation.vocabulary)
+    split = "test" if test_split else "train"
+    entries = read_data(name)["situation"]
+    situations = [Situation(**entry) for entry in entries if entry["split"] == split]
+    uses = Counter(word for situation in situations for word in situation.vocabulary)
     marks = {}
-    for situation in everyone:
-        if (situation.split == "test") == test_split:
-            topic = telling_words(situation.topic)
-            own = topic.union(word for word in situation.vocabulary if uses[word] == 1)
-            marks[situation] = Marks(own, topic)
+    for situation in situations:
+        topic = telling_words(situation.topic)
+        own = topic.union(word for word in situation.vocabulary if uses[word] == 1)
+        marks[situation] = Marks(own, topic)
     stories = []
     for situation, own_marks in marks.items():
         rivals = tuple(other for other in marks.values() if other is not own_marks)
