@@ -2,26 +2,18 @@
 
 import json
 import os
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
+from casework import locks
 from casework.bench.records import FORMAT_VERSION, Run, Setup
 
 
-@contextmanager
-def claimed(folder: Path) -> Iterator[None]:
-    """Keep other benchmarks out. The system frees the claim when its process is killed."""
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        lock = FileLock(folder / ".lock").acquire(blocking=False)
-    except Timeout:
-        raise ValueError(f"Another benchmark is running in {folder}.") from None
-    with lock:
-        yield
+def claimed(folder: Path) -> AbstractContextManager[None]:
+    """Keep other benchmarks out."""
+    return locks.claimed(folder / ".lock", f"Another benchmark is running in {folder}.")
 
 
 def save_run(folder: Path, run: Run) -> None:

@@ -17,7 +17,7 @@ def print_results(title: str, results: Mapping[str, Evaluation]) -> None:
     table = Table(Column("policy", overflow="fold"), *columns, box=box.SIMPLE_HEAD, pad_edge=False)
     for name, result in results.items():
         means = [values.mean() for values in (*result.measures.values(), result.invalid_actions)]
-        score = f"{result.mean:.3f} ± {result.standard_error:.3f}"
+        score = f"{result.mean:.3f} ± {result.standard_error:.3f}".removesuffix(" ± nan")
         table.add_row(Text(name), score, *(f"{mean:,.2f}" for mean in means))
     # Wide enough for every column: Rich would otherwise cut figures short in a narrow terminal.
     console = Console(width=max(Console().width, 160))

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 import gymnasium as gym
-from filelock import FileLock, Timeout
 
 from casework.llm.conversation import replays
+from casework.locks import claimed
 from casework.registry import describe
 
 Record = dict[str, Any]
@@ -53,8 +53,8 @@ def run_settings(env: gym.Env[Any, Any], player: Record) -> Record:
 def open_transcripts(path: Path, env: gym.Env[Any, Any], player: Record) -> Iterator[Transcripts]:
     """Start a file, or resume one that this player wrote in this environment."""
     run = run_settings(env, player)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with exclusive(path), path.open("a+b") as file:
+    claim = claimed(path.with_name(f".{path.name}.lock"), f"Another run is writing {path}.")
+    with claim, path.open("a+b") as file:
         transcripts = Transcripts(file, run)
         file.seek(0)
         for number, line in enumerate(file, 1):
@@ -65,20 +65,9 @@ def open_transcripts(path: Path, env: gym.Env[Any, Any], player: Record) -> Iter
                 transcripts.note(checked_record(line, env, run))
             except ValueError as error:
                 raise ValueError(f"{path}, line {number}: {error} Choose another file.") from None
-        else:
-            if file.tell() and not line.endswith(b"\n"):
+            if not line.endswith(b"\n"):
                 file.write(b"\n")
         yield transcripts
-
-
-@contextmanager
-def exclusive(path: Path) -> Iterator[None]:
-    try:
-        lock = FileLock(path.with_name(f".{path.name}.lock")).acquire(blocking=False)
-    except Timeout:
-        raise ValueError(f"Another run is writing {path}.") from None
-    with lock:
-        yield
 
 
 def is_cut_short(line: bytes) -> bool:

@@ -13,6 +13,7 @@ from casework.llm.trl import EPISODE_OVER, ToolEnv, as_tool_calls
 from tests.seats import every_seat, make, role_of, words_for
 from tests.test_llm.conftest import PARCELS, completion, saved
 
+ROOT = Path(__file__).parents[2]
 SEED = 4
 
 
@@ -37,6 +38,17 @@ def test_a_model_that_replies_as_reference_does_gets_its_score(seat, server, fol
 def test_datasets_are_saved(seat, where, folder):
     assert main(["eval", *words_for(seat), "--episodes", "2", "--save-dataset", where]) == 0
     assert list(folder.rglob(where))
+
+
+def test_a_run_on_an_account_does_not_resume_after_the_file_changes(server, folder, capsys):
+    inventory = (ROOT / "examples" / "account" / "inventory.csv").read_text()
+    (folder / "account.csv").write_text(inventory)
+    assert server.evaluate("--account", "account.csv", name="cloudsense", episodes=1) == 0
+    before = saved(folder)
+    (folder / "account.csv").write_text(inventory.replace("prod", "staging"))
+    assert server.evaluate("--account", "account.csv", name="cloudsense", episodes=2) == 1
+    assert "the environment has changed" in capsys.readouterr().err
+    assert saved(folder) == before
 
 
 @every_seat
@@ -81,6 +93,6 @@ def test_a_row_without_a_seed_is_refused():
 
 @pytest.mark.slow
 def test_every_conversation_stays_within_the_token_limit():
-    script = Path(__file__).parents[2] / "benchmarks" / "tokens.py"
+    script = ROOT / "benchmarks" / "tokens.py"
     result = subprocess.run([sys.executable, script, "--episodes", "10"], capture_output=True)
     assert result.returncode == 0, result.stderr.decode()
