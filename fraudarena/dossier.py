@@ -7,7 +7,7 @@ from typing import Any
 from fraudarena.models import DEFAULT_CONFIDENCE, AdReviewAction, CaseFile
 from fraudarena.wording import Listing, quoted
 
-VIEWS = ("case_file", "ledger_entry", "digest_entry", "decided_entry")
+VIEWS = ("case_file", "ledger_entry", "digest_entry", "decided_entry", "verdict_line")
 
 
 @dataclass
@@ -86,6 +86,10 @@ class Dossier:
     def decided_entry(self) -> dict[str, Any]:
         ruling = {"verdict": self.verdict, "confidence": self.confidence}
         return {"ad_id": self.listing.ad_id, **ruling, **self.ledger_entry}
+
+    @cached_property
+    def verdict_line(self) -> str:
+        return f"{self.listing.ad_id}: {self.verdict} (confidence {self.confidence:.2f})"
 
     def _basics(self) -> dict[str, Any]:
         return {

@@ -156,10 +156,7 @@ class ReviewEpisode(Episode[ReviewTask, AdReviewAction, AdReviewObservation]):
 
     @property
     def history(self) -> str:
-        lines = [
-            f"{dossier.listing.ad_id}: {dossier.verdict} (confidence {dossier.confidence:.2f})"
-            for dossier in self.decided
-        ] or ["No verdicts yet."]
+        lines = [dossier.verdict_line for dossier in self.decided] or ["No verdicts yet."]
         lines += [f"{ad_id_of(one)} is linked to {ad_id_of(two)}" for one, two in self.links]
         return "\n".join(lines)
 

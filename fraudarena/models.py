@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, SkipValidation, model_validator
 
 MAX_ID_LENGTH = 64
 MAX_TEXT_LENGTH = 2000
@@ -103,9 +103,10 @@ class AdReviewObservation(Observation):
     available_ads: list[str] = Field(default_factory=list)
     queue_status: dict[str, Any] = Field(default_factory=dict)
     queue_may_grow: bool = False
-    evidence_ledger: dict[str, dict[str, Any]] = Field(default_factory=dict)
-    queue_digest: list[dict[str, Any]] = Field(default_factory=list)
-    decided_ads: list[dict[str, Any]] = Field(default_factory=list)
+    # Validation would copy each entry, and an unchanged one is meant to stay the same object.
+    evidence_ledger: SkipValidation[dict[str, dict[str, Any]]] = Field(default_factory=dict)
+    queue_digest: SkipValidation[list[dict[str, Any]]] = Field(default_factory=list)
+    decided_ads: SkipValidation[list[dict[str, Any]]] = Field(default_factory=list)
     case_files: dict[str, CaseFile] = Field(default_factory=dict)
 
 

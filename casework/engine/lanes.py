@@ -72,7 +72,7 @@ class Lanes:
 
     def _bind(self, driver: Any, *examples: object) -> Callable[..., Any]:
         # The entry point skips Numba's type dispatch, which costs as much as a whole step.
-        signature = tuple(numba.typeof(value) for value in (*self.arrays, *examples))
+        signature = tuple(map(numba_type, (*self.arrays, *examples)))
         return partial(driver.compile(signature), *self.arrays)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -139,6 +139,19 @@ class Lane(Lanes):
         values = np.zeros(len(self.rules.measure_names))
         self.call(self.rules.measure, values)
         return dict(zip(self.rules.measure_names, values.tolist(), strict=True))
+
+
+_ARRAY_TYPES: dict[tuple[object, ...], Any] = {}
+
+
+def numba_type(value: object) -> Any:
+    """`numba.typeof`, remembered for arrays: on records it takes longer than a whole episode."""
+    if not isinstance(value, np.ndarray):
+        return numba.typeof(value)
+    key = value.dtype, value.ndim, value.flags.num
+    if key not in _ARRAY_TYPES:
+        _ARRAY_TYPES[key] = numba.typeof(value)
+    return _ARRAY_TYPES[key]
 
 
 def checked_seed(seed: object) -> int:

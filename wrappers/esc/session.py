@@ -17,7 +17,8 @@ class ESCSession(Session[ESCEpisode]):
         if not self.steps:
             return vars(self.episode.reset_result().info)
         result = self.episode.step_result()
-        return {"reward_detail": result.reward_detail, **result.info.model_dump(), **super().info()}
+        info = {name: value for name, value in vars(result.info).items() if value is not None}
+        return {"reward_detail": result.reward_detail, **info, **super().info()}
 
     def step_json(self) -> str:
         """The reply of `POST /step`."""

@@ -10,10 +10,12 @@ from fraudarena.arena.match import Match, OutOfTurnError
 from fraudarena.arena.players import player
 from fraudarena.grading import true_rings
 from wrappers.fraudarena.results import RingDebrief
+from wrappers.fraudarena.review import LONG_FIELDS
 from wrappers.shared.messages import dumps, merged
 from wrappers.shared.refusals import Cause, RefusalError
 from wrappers.shared.resets import World
 from wrappers.shared.session import require_end
+from wrappers.shared.writer import ObservationWriter
 
 SUMMARY_FIELDS = {
     "task_id",
@@ -41,6 +43,9 @@ class Table:
         }
         self.seated: set[str] = set()  # the roles that have a live socket
         self.callers: dict[str | None, str] = {}  # who last held each seat; None made the match
+        self._writers = {
+            role: ObservationWriter(LONG_FIELDS if role == "investigator" else ()) for role in ROLES
+        }
         self.started = False
         self.played_at = time.monotonic()
         self.archived_at: float | None = None
@@ -81,7 +86,7 @@ class Table:
         }
         if match.done:
             setting["metadata"] = {"seed": self.world.seed}
-        return dumps(vars(match.observation(role)) | setting)
+        return self._writers[role].write(match.observation(role), **setting)
 
     def state(self, role: str | None) -> str:
         return merged(dumps(self.match.state(role)), dumps({"match_id": self.id}))

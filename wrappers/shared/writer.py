@@ -11,13 +11,13 @@ from wrappers.shared.messages import dumps
 class ObservationWriter:
     """An episode never changes an item that it has shown: it puts a new object in its place."""
 
-    def __init__(self, collections: Collection[str], omitted: Collection[str]) -> None:
+    def __init__(self, collections: Collection[str], omitted: Collection[str] = ()) -> None:
         self._omitted = omitted
         self._texts: dict[str, dict[int, str]] = {name: {} for name in collections}  # by `id`
         self._written: list[object] = []  # kept alive, so that no `id` is used twice
 
-    def write(self, observation: BaseModel) -> str:
-        fields = vars(observation).copy()
+    def write(self, observation: BaseModel, **further_fields: object) -> str:
+        fields = vars(observation) | further_fields
         for name in self._omitted:
             del fields[name]
         long_parts = [f',"{name}":{self._write(name, fields.pop(name))}' for name in self._texts]
