@@ -6,7 +6,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from dataclasses import fields
 from importlib.metadata import entry_points
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 from urllib.parse import urlsplit
 
 from casework.cli.options import add_environment, positive
@@ -67,7 +67,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     game, _ = find_game(args.name)
     require_extra("server")
-    given = vars(args) | {
+    given: dict[str, Any] = vars(args) | {
         "task_id": args.task,
         "settings": dict(args.settings),
         "origins": tuple(args.origins),

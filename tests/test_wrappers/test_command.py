@@ -18,7 +18,7 @@ def test_it_serves_from_a_folder_that_has_its_own_wrappers_module(tmp_path):
 
 
 def test_it_takes_an_environments_own_flags():
-    account = ROOT / "examples" / "account.csv"
+    account = ROOT / "examples" / "account" / "inventory.csv"
     with command("cloudsense", "--account", str(account)) as (_, url):
         resources = curl("POST", f"{url}/reset").json()["resources"]
     assert all(resource["resource_id"] in account.read_text() for resource in resources)

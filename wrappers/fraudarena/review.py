@@ -25,6 +25,10 @@ class ReviewSession(Session[ReviewEpisode]):
     long_fields = LONG_FIELDS
     envelope_fields = ENVELOPE_FIELDS
 
+    def step(self, action: AdReviewAction) -> None:
+        action.metadata.clear()  # no rule reads it, and it can be as large as a frame
+        super().step(action)
+
     def state(self) -> AdFraudState:
         return self.episode.state.model_copy(update={"episode_id": self.world.episode_id})
 

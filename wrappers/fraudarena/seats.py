@@ -97,6 +97,7 @@ class SeatConversation(MatchConversation):
 
     def step(self, data: Data) -> str:
         table = self.table
+        data.pop("metadata", None)  # no rule reads it, and the match would keep it
         self.lobby.step(table, self.role, validate(ACTION_MODELS[self.role], data))
         return frame("observation", table.observation(self.role))
 

@@ -1,13 +1,15 @@
 """A match on the server: who sits at it, and what each of them is sent."""
 
 import time
+from random import Random
 from typing import Any
 
 from pydantic import BaseModel
 
-from fraudarena.arena import ROLES
+from fraudarena.arena import ROLES, role_number
 from fraudarena.arena.match import Match, OutOfTurnError
-from fraudarena.arena.players import player
+from fraudarena.arena.opponents import POOL, POOLS
+from fraudarena.arena.players import Player, player
 from fraudarena.grading import true_rings
 from wrappers.fraudarena.results import RingDebrief
 from wrappers.fraudarena.review import LONG_FIELDS
@@ -37,10 +39,7 @@ class Table:
         self.alias = alias  # what listings call it until the end
         self.match = Match(world.task, world.split)
         self.match.reset(world.seed, self.id)
-        self.baselines = {
-            role: player(self.match, role, name, seed=world.seed)
-            for role, name in baselines.items()
-        }
+        self.baselines = {role: self._baseline(role, name) for role, name in baselines.items()}
         self.seated: set[str] = set()  # the roles that have a live socket
         self.callers: dict[str | None, str] = {}  # who last held each seat; None made the match
         self._writers = {
@@ -51,6 +50,11 @@ class Table:
         self.archived_at: float | None = None
         if not self.is_exhibition:
             self._play_baselines()
+
+    def _baseline(self, role: str, name: str) -> Player:
+        if name == POOL:
+            name = Random(f"{role} {self.world.seed}").choice(POOLS[role_number(role)])
+        return player(self.match, role, name, self.world.seed)
 
     @property
     def is_exhibition(self) -> bool:

@@ -88,7 +88,11 @@ async function show(reply) {
   const costliest = open.sort((a, b) => b.monthly_cost - a.monthly_cost)[0];
   const stays = !costliest || (selectedId && !decisions().has(selectedId));
   await select(stays ? selectedId : costliest.resource_id);
-  if (done) showDebrief(await line.ask("debrief"));
+  if (!done) return;
+  const debrief = await line.ask("debrief");
+  // The graph shows names, where the debrief gives ids.
+  for (const { cells } of debrief.panel.rows) cells[0] = resourceOf(cells[0])?.name ?? cells[0];
+  showDebrief(debrief);
 }
 
 on("decision", "submit", async () => {

@@ -114,7 +114,8 @@ async function start(newLine, { seat: name, match_id, ...request }) {
   clearTimeout(timer);
   [line, seat, selectedId, trueRings, paused] = [newLine, SEATS[name], null, [], false];
   $("controls").disabled = false;
-  const baselines = Object.fromEntries(ROLES.filter((role) => role !== name).map((role) => [role, "reference"]));
+  const opponent = name === "auditor" ? "pool" : "reference"; // honest play leaves little to flag
+  const baselines = Object.fromEntries(ROLES.filter((role) => role !== name).map((role) => [role, opponent]));
   const joins = match_id && name !== "alone";
   await show(await (joins ? line.ask("join", { match_id }) : line.ask("reset", { ...request, baselines })));
 }

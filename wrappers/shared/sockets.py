@@ -15,6 +15,8 @@ from wrappers.shared.refusals import Cause, RefusalError
 
 logger = logging.getLogger(__name__)
 
+TIMER_SLACK_SECONDS = 0.25  # moving the idle timer at every frame would slow each step
+
 
 class Conversation:
     """One socket's side of a protocol of `{type, data}` frames."""
@@ -76,19 +78,27 @@ class Sockets:
     async def _converse(self, socket: WebSocket, conversation: Conversation) -> None:
         while True:
             try:
-                async with asyncio.timeout(self.idle_seconds):
-                    event = await socket.receive()
+                return await self._answer_until_idle(socket, conversation)
             except TimeoutError:
-                if conversation.is_waiting():
-                    continue
-                reason = f"Idle for {self.idle_seconds:g} seconds."
-                return await socket.close(status.WS_1001_GOING_AWAY, reason)
-            if event["type"] == "websocket.disconnect":
-                return None
-            if (reply := reply_to(event.get("text"), conversation)) is None:
-                conversation.leave()  # first, so that the client can rejoin at once
-                return await socket.close()
-            await socket.send({"type": "websocket.send", "text": reply})
+                if not conversation.is_waiting():
+                    reason = f"Idle for {self.idle_seconds:g} seconds."
+                    return await socket.close(status.WS_1001_GOING_AWAY, reason)
+
+    async def _answer_until_idle(self, socket: WebSocket, conversation: Conversation) -> None:
+        clock, renew_at = asyncio.get_running_loop().time, 0.0
+        async with asyncio.timeout(None) as deadline:
+            while True:
+                if clock() >= renew_at:
+                    renew_at = clock() + TIMER_SLACK_SECONDS
+                    deadline.reschedule(renew_at + self.idle_seconds)
+                event = await socket.receive()
+                if event["type"] == "websocket.disconnect":
+                    return
+                if (reply := reply_to(event.get("text"), conversation)) is None:
+                    conversation.leave()  # first, so that the client can rejoin at once
+                    await socket.close()
+                    return
+                await socket.send({"type": "websocket.send", "text": reply})
 
     def _full(self) -> RefusalError:
         return RefusalError(

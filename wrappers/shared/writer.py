@@ -16,7 +16,7 @@ class ObservationWriter:
         self._texts: dict[str, dict[int, str]] = {name: {} for name in collections}  # by `id`
         self._written: list[object] = []  # kept alive, so that no `id` is used twice
 
-    def write(self, observation: BaseModel, **further_fields: object) -> str:
+    def write(self, observation: BaseModel, **further_fields: Any) -> str:
         fields = vars(observation) | further_fields
         for name in self._omitted:
             del fields[name]
