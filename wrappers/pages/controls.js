@@ -38,10 +38,9 @@ export function investigatorControls({ ad, ads, play }) {
       words(tool), act("investigate", () => ({ investigation_target: tool })), "", decided || tool in ad.readings)))),
     section("Decide",
       field("Rationale", rationale),
-      h("div", { class: "fields" },
-        field(h("span", {}, "Chance that you are right: ", shown), confidence),
-        ["approve", "reject", "escalate"].map((verdict) =>
-          button(verdict, act("verdict", () => ruling(verdict)), VERDICT_TONES[verdict], decided)))),
+      field(h("span", {}, "Chance that you are right: ", shown), confidence),
+      row(["approve", "reject", "escalate"].map((verdict) =>
+        button(verdict, act("verdict", () => ruling(verdict)), VERDICT_TONES[verdict], decided)))),
     h("div", { class: "spread" },
       row(button(`Link ${ad.id} to`, act("link_accounts", () => ({ linked_ad_id: other.value }))), other),
       button("End turn", () => play({ action_type: "end_turn" }))),
