@@ -4,17 +4,10 @@ from collections.abc import Sequence
 
 from cloudsense.describe import SCHEDULES, size_key
 from cloudsense.models import ActionType
-from cloudsense.plans import MEASURES, RESIZING, TARGET_CLASSES
+from cloudsense.plans import MEASURES, RESIZING, TARGET_CLASSES, suitable_actions
 from cloudsense.prices import PriceList
-from cloudsense.rules import allowed_measures
 from cloudsense.state import Resource
 from cloudsense.vocabulary import Pool
-
-
-def suitable_actions(row: Resource) -> list[ActionType]:
-    allowed = allowed_measures(row)
-    decisions = [name for name, measure in MEASURES.items() if allowed >> measure & 1]
-    return decisions if row.asked else [*decisions, ActionType.request_more_info]
 
 
 def config_choices(

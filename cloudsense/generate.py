@@ -5,8 +5,9 @@ import numpy as np
 from casework.engine.compiler import inlined_rule, rule
 from casework.engine.draws import below, next_key, uniform
 from casework.engine.records import Rows
+from cloudsense.best import best_gain
 from cloudsense.blueprints import Service, Tables
-from cloudsense.outcomes import best_gain, has_size
+from cloudsense.measures import has_size
 from cloudsense.sample import (
     draw_bucket_metrics,
     draw_habits,

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from cloudsense import describe
@@ -50,6 +51,7 @@ TRAFFIC_PHRASES = (  # by Kind
 is_plain = re.compile(r"[\w.:/-]+", re.ASCII).fullmatch
 
 
+@lru_cache(maxsize=4096)
 def quoted(text: str) -> str:
     """Text from a user's file cannot start a new line or pass for another field."""
     return text if is_plain(text) else json.dumps(text)

@@ -10,18 +10,11 @@ from casework.engine.records import Floats, Rows
 from casework.engine.rules import Rules
 from cloudsense.blueprints import Tables
 from cloudsense.generate import generate
-from cloudsense.outcomes import (
-    autoscaled_share,
-    compute_cost,
-    has_size,
-    plan_as_is,
-    plan_to_fit,
-    plan_to_move,
-)
+from cloudsense.measures import allowed_measures, has_size, plan_as_is, plan_to_fit, plan_to_move
+from cloudsense.outcomes import autoscaled_share, compute_cost
 from cloudsense.queue import focus_next, line_up
 from cloudsense.rules import (
     MEASURE_NAMES,
-    allowed_measures,
     ask,
     decide,
     measure,
@@ -41,13 +34,13 @@ class Decision(NamedTuple):
 
 DECISIONS = {
     "terminate": Decision(Measure.TERMINATE),
-    "rightsize": Decision(Measure.RESIZE, resizes=True),
     "reserve": Decision(Measure.RESERVE),
-    "rightsize_and_reserve": Decision(Measure.RESERVE, resizes=True),
     # The tightest schedule that covers the hours in which it is known to be needed.
     "schedule": Decision(Measure.RUN_BUSINESS_HOURS),
-    "rightsize_and_schedule": Decision(Measure.RUN_BUSINESS_HOURS, resizes=True),
     "autoscale": Decision(Measure.AUTOSCALE),
+    "rightsize": Decision(Measure.RESIZE, resizes=True),
+    # A schedule for what is known to keep business hours, and otherwise a reservation.
+    "rightsize_and_discount": Decision(Measure.RESERVE, resizes=True),
     "rightsize_and_autoscale": Decision(Measure.AUTOSCALE, resizes=True),
     "add_lifecycle_policy": Decision(Measure.LIFECYCLE),
     "move_to_infrequent_access": Decision(
@@ -145,12 +138,22 @@ def legal(task: Settings, head: Ledger, resources: Rows[Resource]) -> int:
 
 
 @inlined_rule
+def measure_for(nominal: int, resizes: int, kind: int, hours: int) -> int:
+    """Settle the two decisions that depend on when a resource is known to be needed."""
+    if (nominal == Measure.RUN_BUSINESS_HOURS) & (hours == Hours.WEEKDAY_ONLY):
+        return Measure.RUN_WEEKDAYS.value
+    keeps_office_hours = (hours == Hours.BUSINESS_HOURS) & (kind != Kind.ELASTICSEARCH)
+    if (nominal == Measure.RESERVE) & resizes & keeps_office_hours:
+        return Measure.RUN_BUSINESS_HOURS.value
+    return nominal
+
+
+@inlined_rule
 def plan_for(resource: Resource, hours: int, advice: Needs, action: int) -> Plan:
     chosen, resizes, storage_class = DECISION_TABLE[action - FIRST_DECISION]
     if chosen == Measure.MOVE_CLASS:
         return plan_to_move(storage_class)
-    if (chosen == Measure.RUN_BUSINESS_HOURS) & (hours == Hours.WEEKDAY_ONLY):
-        chosen = Measure.RUN_WEEKDAYS.value
+    chosen = measure_for(chosen, resizes, resource.kind, hours)
     return plan_to_fit(advice, chosen) if resizes else plan_as_is(resource, chosen)
 
 

@@ -8,10 +8,11 @@ import numpy as np
 from casework.engine.compiler import rule
 from casework.engine.records import Floats, Records, Rows
 from casework.policy import Context, Info, NumericPolicy, TypedPolicy
+from cloudsense.best import best_plan
 from cloudsense.known import known_rows
 from cloudsense.models import CloudAction
 from cloudsense.numeric import ACTION_NAMES, ASK, FIRST_DECISION, NEXT, legal_decisions, plan_for
-from cloudsense.outcomes import best_plan, judge, net
+from cloudsense.outcomes import judge, net
 from cloudsense.plans import action_of
 from cloudsense.rules import advice_after_asking
 from cloudsense.state import Ledger, Plan, Resource, Settings

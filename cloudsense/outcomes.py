@@ -1,18 +1,16 @@
-"""What a decision saves and breaks, and the best decision for a resource.
+"""What a decision saves and breaks.
 
 Every function takes the needs to judge by: `resource.truth` for the score, and `resource.seen`
 for what visible facts predict. An incident always costs at least the resource's own monthly
 cost, so no plan that causes one can beat leaving the resource alone.
 """
 
-from typing import Any
-
 import numpy as np
 
 from casework.engine.compiler import inlined_rule, rule
 from cloudsense.sizing import fewest_nodes, nodes_worth
 from cloudsense.state import Needs, Outcome, Plan, Resource, Settings
-from cloudsense.vocabulary import Hours, Incident, Kind, Measure, StorageClass
+from cloudsense.vocabulary import Hours, Incident, Measure, StorageClass
 
 MONTHS_PER_YEAR = 12
 # What a one-year reservation with nothing upfront pays of the on-demand price, by Kind.
@@ -31,22 +29,6 @@ UNRECOVERABLE_LOSS = 2.0  # deleting data that has no backup costs this many out
 
 
 @inlined_rule
-def has_size(resource: Resource) -> bool:
-    return resource.kind <= Kind.ELASTICSEARCH
-
-
-@inlined_rule
-def can_stop(resource: Resource) -> bool:
-    """OpenSearch domains cannot be stopped, and nothing without a size bills by running hours."""
-    return resource.kind <= Kind.KUBERNETES
-
-
-@inlined_rule
-def can_autoscale(resource: Resource) -> bool:
-    return (resource.kind == Kind.EC2) | (resource.kind == Kind.KUBERNETES)
-
-
-@inlined_rule
 def survives_autoscaling(resource: Resource, needs: Needs) -> bool:
     """Scaling in a lone host stops the only copy, and a failover comes faster than new nodes."""
     return resource.is_cluster & (not needs.is_standby)
@@ -55,30 +37,6 @@ def survives_autoscaling(resource: Resource, needs: Needs) -> bool:
 @inlined_rule
 def net(outcome: Outcome) -> float:
     return outcome.saving - outcome.waste - outcome.damage
-
-
-@inlined_rule
-def make_plan(measure: Any, size: Any, nodes: Any, storage_gb: Any, storage_class: Any) -> Plan:
-    """Fields come in several widths, and compiled code wants every plan to have the same type."""
-    whole: Any = np.int64
-    return Plan(whole(measure), whole(size), whole(nodes), whole(storage_gb), whole(storage_class))
-
-
-@inlined_rule
-def plan_as_is(resource: Resource, measure: int) -> Plan:
-    return make_plan(
-        measure, resource.size, resource.nodes, resource.storage_gb, resource.storage_class
-    )
-
-
-@inlined_rule
-def plan_to_fit(needs: Needs, measure: int) -> Plan:
-    return make_plan(measure, needs.fit_size, needs.fit_nodes, needs.storage_gb, 0)
-
-
-@inlined_rule
-def plan_to_move(storage_class: int) -> Plan:
-    return make_plan(Measure.MOVE_CLASS.value, 0, 0, 0, storage_class)
 
 
 @rule
@@ -202,50 +160,3 @@ def goes_down(task: Settings, resource: Resource, needs: Needs, plan: Plan) -> b
         | ((plan.measure == Measure.RUN_WEEKDAYS) & (needs.hours > Hours.WEEKDAY_ONLY))
         | ((plan.measure == Measure.AUTOSCALE) & (not survives_autoscaling(resource, needs)))
     )
-
-
-@rule
-def best_plan(task: Settings, resource: Resource, needs: Needs) -> Plan:
-    """The plan that no typed action beats."""
-    if needs.hours == Hours.NEVER:
-        return plan_as_is(resource, Measure.TERMINATE.value)
-    if has_size(resource):
-        return plan_to_fit(needs, best_discount(resource, needs))
-    if resource.kind == Kind.S3:
-        return best_bucket_plan(task, resource, needs)
-    return plan_as_is(resource, Measure.KEEP.value)
-
-
-@inlined_rule
-def best_discount(resource: Resource, needs: Needs) -> int:
-    best, lowest_share = Measure.RESIZE.value, 1.0
-    if resource.is_discounted | needs.reserved:
-        return best
-    if can_stop(resource) & (needs.hours == Hours.BUSINESS_HOURS):
-        return Measure.RUN_BUSINESS_HOURS.value
-    if can_stop(resource) & (needs.hours == Hours.WEEKDAY_ONLY):
-        best, lowest_share = Measure.RUN_WEEKDAYS.value, WEEKDAYS_SHARE
-    if needs.retires_in == 0:
-        best, lowest_share = Measure.RESERVE.value, RESERVED_SHARE[resource.kind]
-    scales = can_autoscale(resource) & survives_autoscaling(resource, needs)
-    if scales & (autoscaled_share(needs) < lowest_share):
-        best = Measure.AUTOSCALE.value
-    return best
-
-
-@inlined_rule
-def best_bucket_plan(task: Settings, resource: Resource, needs: Needs) -> Plan:
-    best, most_gained = plan_as_is(resource, Measure.KEEP.value), 0.0
-    gained = net(judge_lifecycle(task, resource, needs))
-    if gained > most_gained and not resource.is_discounted:
-        best, most_gained = plan_as_is(resource, Measure.LIFECYCLE.value), gained
-    for target in range(StorageClass.GLACIER_DEEP_ARCHIVE.value + 1):
-        gained = net(judge_move(task, resource, needs, target))
-        if gained > most_gained:
-            best, most_gained = plan_to_move(target), gained
-    return best
-
-
-@inlined_rule
-def best_gain(task: Settings, resource: Resource, needs: Needs) -> float:
-    return net(judge(task, resource, needs, best_plan(task, resource, needs)))

@@ -5,9 +5,9 @@ from typing import Any
 
 from casework.errors import InvalidActionError
 from cloudsense.describe import SCHEDULES, size_config, size_key
+from cloudsense.measures import allows
 from cloudsense.models import ActionType, CloudAction
 from cloudsense.prices import PriceList, size_name
-from cloudsense.rules import allowed_measures
 from cloudsense.sizing import most_nodes
 from cloudsense.state import Plan, Resource
 from cloudsense.vocabulary import CLASS_NAMES, KIND_NAMES, Measure, Pool, StorageClass
@@ -36,7 +36,7 @@ LONGEST_ECHO = 40
 def plan_of(prices: PriceList, row: Resource, action: CloudAction) -> Plan:
     """The plan that a final decision asks for, or `InvalidActionError`."""
     measure, config = MEASURES[action.action_type], action.new_config or {}
-    if not allowed_measures(row) >> measure & 1:
+    if not allows(row, measure):
         raise InvalidActionError(unsuitable(row, action.action_type))
     size, nodes, storage_gb = row.size, row.nodes, int(row.storage_gb)
     storage_class = row.storage_class
@@ -92,13 +92,16 @@ def decision_label(prices: PriceList, row: Resource) -> str:
     return ", ".join(words)
 
 
+def suitable_actions(row: Resource) -> list[ActionType]:
+    decisions = [name for name, measure in MEASURES.items() if allows(row, measure)]
+    return decisions if row.asked else [*decisions, ActionType.request_more_info]
+
+
 def unsuitable(row: Resource, action_type: ActionType) -> str:
-    allowed = allowed_measures(row)
-    suitable = [name for name, measure in MEASURES.items() if allowed >> measure & 1]
     reason = ", which has a discount already" if row.is_discounted else ""
     return (
         f"{action_type} does not apply to this {KIND_NAMES[row.kind]} resource{reason}. "
-        f"Choose from: {', '.join(suitable)}, request_more_info."
+        f"Choose from: {', '.join(suitable_actions(row))}."
     )
 
 

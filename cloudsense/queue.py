@@ -1,4 +1,4 @@
-"""The numeric view's order, costliest first: a heap kept in the rows' `queue` field."""
+"""The numeric view's order, costliest first."""
 
 from casework.engine.compiler import inlined_rule, rule
 from casework.engine.records import Rows
@@ -12,27 +12,36 @@ HIGHEST_COST = 1e10  # more would not fit beside the index
 
 @rule
 def line_up(head: Ledger, resources: Rows[Resource]) -> None:
+    """Link each row to the next. Sorting now, while the rows are in the cache, spares each step."""
     count = len(resources)
     for index in range(count):
         # One number holds the cost and the row, so that one comparison orders two entries.
         cents = int(min(resources[index].cost, HIGHEST_COST) * CENTS_PER_DOLLAR)
-        resources[index].queue = cents << INDEX_BITS | (LAST_INDEX - index)
+        resources[index].heap = cents << INDEX_BITS | (LAST_INDEX - index)
     for slot in range(count // 2 - 1, -1, -1):
-        sink(resources, resources[slot].queue, slot, count)
-    head.queued, head.cost_ahead = count, head.bill
-    focus_next(head, resources)
+        sink(resources, resources[slot].heap, slot, count)
+    last = head.focus = costliest(resources)
+    for remaining in range(count - 1, 0, -1):
+        sink(resources, resources[remaining].heap, 0, remaining)
+        resources[last].following = costliest(resources)
+        last = costliest(resources)
+    head.queued, head.cost_ahead = count - 1, head.bill - resources[head.focus].cost
 
 
 @inlined_rule
 def focus_next(head: Ledger, resources: Rows[Resource]) -> None:
-    """Bring the costliest resource not yet shown into focus. Passing the last ends the episode."""
+    """Passing the last resource ends the episode."""
     if head.queued == 0:
         head.done = True
         return
-    head.focus = LAST_INDEX - (resources[0].queue & LAST_INDEX)
+    head.focus = resources[head.focus].following
     head.cost_ahead -= resources[head.focus].cost
     head.queued -= 1
-    sink(resources, resources[head.queued].queue, 0, head.queued)
+
+
+@inlined_rule
+def costliest(resources: Rows[Resource]) -> int:
+    return LAST_INDEX - (resources[0].heap & LAST_INDEX)
 
 
 @inlined_rule
@@ -40,9 +49,9 @@ def sink(resources: Rows[Resource], entry: int, slot: int, count: int) -> None:
     child = 2 * slot + 1
     while child < count:
         sibling = min(child + 1, count - 1)
-        child += resources[sibling].queue > resources[child].queue
-        if resources[child].queue <= entry:
+        child += resources[sibling].heap > resources[child].heap
+        if resources[child].heap <= entry:
             break
-        resources[slot].queue = resources[child].queue
+        resources[slot].heap = resources[child].heap
         slot, child = child, 2 * child + 1
-    resources[slot].queue = entry
+    resources[slot].heap = entry

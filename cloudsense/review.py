@@ -7,7 +7,9 @@ import numpy as np
 from casework.engine.compiler import inlined_rule, rule
 from casework.engine.lanes import Lane
 from casework.engine.records import Float64, Records, Rows, record_dtype
-from cloudsense.outcomes import best_gain, judge, make_plan, net
+from cloudsense.best import best_gain
+from cloudsense.measures import make_plan
+from cloudsense.outcomes import judge, net
 from cloudsense.rules import decide
 from cloudsense.state import Ledger, Plan, Resource, Settings
 

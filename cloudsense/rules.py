@@ -2,9 +2,9 @@
 
 from casework.engine.compiler import inlined_rule, rule
 from casework.engine.records import Floats, Rows
-from cloudsense.outcomes import can_autoscale, can_stop, has_size, judge, net
+from cloudsense.outcomes import judge, net
 from cloudsense.state import Ledger, Needs, Plan, Resource, Settings
-from cloudsense.vocabulary import Incident, Kind, Measure
+from cloudsense.vocabulary import Incident
 
 INVALID_REWARD = -0.005
 MEASURE_NAMES = ("dollars_saved", "incidents", "damage_dollars", "monthly_bill")
@@ -15,24 +15,6 @@ def open_ledger(task: Settings, head: Ledger, resources: Rows[Resource]) -> None
     head.steps_left, head.undecided = task.max_steps, len(resources)
     head.saved = head.damage = 0.0
     head.incidents = 0
-
-
-@inlined_rule
-def allowed_measures(resource: Resource) -> int:
-    """The measures that suit a resource, as a bitset."""
-    undiscounted = not resource.is_discounted
-    is_bucket = resource.kind == Kind.S3
-    return (
-        1 << Measure.KEEP.value
-        | 1 << Measure.TERMINATE.value
-        | has_size(resource) << Measure.RESIZE.value
-        | (has_size(resource) & undiscounted) << Measure.RESERVE.value
-        | (can_stop(resource) & undiscounted) << Measure.RUN_BUSINESS_HOURS.value
-        | (can_stop(resource) & undiscounted) << Measure.RUN_WEEKDAYS.value
-        | (can_autoscale(resource) & undiscounted) << Measure.AUTOSCALE.value
-        | (is_bucket & undiscounted) << Measure.LIFECYCLE.value
-        | is_bucket << Measure.MOVE_CLASS.value
-    )
 
 
 @inlined_rule

@@ -24,9 +24,10 @@ from cloudsense.numeric import (
     NEXT,
     STAGE_SLOTS,
     Slot,
+    measure_for,
 )
-from cloudsense.plans import ACTION_TYPES
-from cloudsense.vocabulary import HOURS_NAMES, Hours, Kind, Measure, Stage, Trap
+from cloudsense.plans import ACTION_TYPES, SCHEDULE_NAMES
+from cloudsense.vocabulary import Hours, Kind, Measure, Stage, Trap
 from cloudsense.wording import COMMITMENT_CUES, read_hint, read_usage_hint
 
 
@@ -221,10 +222,11 @@ def decision(name: str, sight: Sight, resource: CloudResource) -> CloudAction | 
     config = dict(resource.recommendation or {}) if resizes else {}
     if measure == Measure.RESIZE and not config:
         return None
-    if measure == Measure.RUN_BUSINESS_HOURS:
-        if sight.needed == Hours.ALWAYS:
-            return None
-        config["schedule"] = HOURS_NAMES[max(sight.needed, Hours.BUSINESS_HOURS)]
+    if measure == Measure.RUN_BUSINESS_HOURS and sight.needed == Hours.ALWAYS:
+        return None
+    measure = Measure(measure_for(measure, resizes, sight.kind, sight.needed))
+    if measure in SCHEDULE_NAMES:
+        config["schedule"] = SCHEDULE_NAMES[measure]
     if measure == Measure.MOVE_CLASS:
         config["storage_class"] = storage_class.name
     return CloudAction(

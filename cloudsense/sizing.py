@@ -29,6 +29,15 @@ def nodes_worth(needs: Needs, size: Capacity) -> float:
     )
 
 
+@inlined_rule
+def holds(needs: Needs, size: Capacity, nodes: int) -> bool:
+    return (
+        (size.memory_mb * nodes >= needs.memory_mb)
+        & (size.peak_millicores * nodes >= needs.peak_millicores)
+        & (size.sustained_millicores * nodes >= needs.mean_millicores)
+    )
+
+
 @rule
 def fit(task: Settings, resource: Resource, needs: Needs) -> None:
     """Record the cheapest fit in `needs`. The present size wins a tie."""
@@ -43,11 +52,7 @@ def fit(task: Settings, resource: Resource, needs: Needs) -> None:
 def fit_instance(task: Settings, resource: Resource, needs: Needs) -> None:
     for index in range(task.first_good_buy[resource.pool], task.last_good_buy[resource.pool] + 1):
         size = task.sizes[index]
-        if (
-            (size.memory_mb >= needs.memory_mb)
-            & (size.peak_millicores >= needs.peak_millicores)
-            & (size.sustained_millicores >= needs.mean_millicores)
-        ):
+        if holds(needs, size, 1):
             if size.monthly_price < task.sizes[resource.size].monthly_price:
                 needs.fit_size = index
             return
@@ -63,8 +68,9 @@ def fit_cluster(task: Settings, resource: Resource, needs: Needs) -> None:
         size = task.sizes[index]
         if fewest * size.monthly_price >= lowest_price:
             break  # the sizes only get dearer
-        nodes = max(math.ceil(nodes_worth(needs, size)), fewest)
-        price = nodes * size.monthly_price
-        if (nodes <= most) & (price < lowest_price):
-            best_size, best_nodes, lowest_price = index, nodes, price
+        if holds(needs, size, most):
+            nodes = max(math.ceil(nodes_worth(needs, size)), fewest)
+            price = nodes * size.monthly_price
+            if price < lowest_price:
+                best_size, best_nodes, lowest_price = index, nodes, price
     needs.fit_size, needs.fit_nodes = best_size, best_nodes

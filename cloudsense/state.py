@@ -85,7 +85,7 @@ class Resource:
     price_factor: Float64  # what it pays over the list price, such as 2 for Multi-AZ
     storage_price: Float32
     storage_gb: Float32
-    blueprint: Int32
+    blueprint: Int16
     size: Int16
     nodes: Int16
     kind: Int8
@@ -114,18 +114,19 @@ class Resource:
     old_share: Float32  # of a bucket's bytes, older than 30 days
 
     # Hidden.
-    caller: Int32  # the undeclared dependent, if it is in this account
+    caller: Int16  # the undeclared dependent, if it is in this account
     usage_trap: Int8
 
     # The course of the episode.
     asked: Bool
     decided: Bool
     measure: Int8
+    new_class: Int8
     new_size: Int16
     new_nodes: Int16
     new_storage_gb: Int32
-    new_class: Int8
-    queue: Int64  # one slot of the heap that orders the numeric view; not about this row
+    following: Int16  # the row that the numeric view shows next
+    heap: Int64  # room for sorting, since rules allocate nothing; not about this row
 
 
 class Ledger(Head):

@@ -5,6 +5,12 @@ from cloudsense.vocabulary import Hours, Kind, Stage
 
 ASK = "request_more_info"
 HARMLESS_CHOICES = ("reserve", "add_lifecycle_policy")
+WITH_NEW_SIZE = {
+    None: "rightsize",
+    "reserve": "rightsize_and_discount",
+    "schedule": "rightsize_and_discount",
+    "autoscale": "rightsize_and_autoscale",
+}
 SPIKY = 0.4  # with mean CPU below this share of the peak, autoscaling beats a reservation
 GLACIER_READS, LIFECYCLE_READS = 0.45, 1.5  # a month: above these, retrieval eats the saving
 IDLE_PEAK = 0.05  # Compute Optimizer's threshold
@@ -33,7 +39,7 @@ def best_if_all_is_known(sight: Sight) -> str:
     discount = best_discount(sight)
     if sight.is_standby or not sight.can_shrink:
         return discount or "next"
-    return f"rightsize_and_{discount}" if discount else "rightsize"
+    return WITH_NEW_SIZE[discount]
 
 
 def best_for_bucket(sight: Sight) -> str:

@@ -11,7 +11,7 @@ import numpy as np
 from casework.engine.compiler import inlined_rule
 from casework.engine.draws import next_key
 from cloudsense.blueprints import UNKNOWN, Blueprint
-from cloudsense.outcomes import has_size
+from cloudsense.measures import has_size
 from cloudsense.sample import known_or, part, within
 from cloudsense.state import NOBODY, Ledger, Needs, Odds, Resource, Settings
 from cloudsense.vocabulary import Hours, Kind, Look, Stage, Trap

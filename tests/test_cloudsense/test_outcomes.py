@@ -7,7 +7,7 @@ from itertools import product
 import pytest
 from pytest import approx
 
-from cloudsense.choices import suitable_actions
+from cloudsense.plans import suitable_actions
 from cloudsense.models import ActionType
 from cloudsense.review import verdicts
 from cloudsense.vocabulary import Pool, Trap

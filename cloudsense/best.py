@@ -1,0 +1,64 @@
+"""The best decision for a resource. The sum of these over an account scores 1."""
+
+from casework.engine.compiler import inlined_rule, rule
+from cloudsense.measures import allows, has_size, plan_as_is, plan_to_fit, plan_to_move
+from cloudsense.outcomes import (
+    RESERVED_SHARE,
+    WEEKDAYS_SHARE,
+    autoscaled_share,
+    judge,
+    judge_lifecycle,
+    judge_move,
+    net,
+    survives_autoscaling,
+)
+from cloudsense.state import Needs, Plan, Resource, Settings
+from cloudsense.vocabulary import Hours, Kind, Measure, StorageClass
+
+
+@rule
+def best_plan(task: Settings, resource: Resource, needs: Needs) -> Plan:
+    """The plan that no typed action beats."""
+    if needs.hours == Hours.NEVER:
+        return plan_as_is(resource, Measure.TERMINATE.value)
+    if has_size(resource):
+        return plan_to_fit(needs, best_discount(resource, needs))
+    if resource.kind == Kind.S3:
+        return best_bucket_plan(task, resource, needs)
+    return plan_as_is(resource, Measure.KEEP.value)
+
+
+@inlined_rule
+def best_discount(resource: Resource, needs: Needs) -> int:
+    best, lowest_share = Measure.RESIZE.value, 1.0
+    if resource.is_discounted | needs.reserved:
+        return best
+    can_stop = allows(resource, Measure.RUN_WEEKDAYS.value)
+    if can_stop & (needs.hours == Hours.BUSINESS_HOURS):
+        return Measure.RUN_BUSINESS_HOURS.value
+    if can_stop & (needs.hours == Hours.WEEKDAY_ONLY):
+        best, lowest_share = Measure.RUN_WEEKDAYS.value, WEEKDAYS_SHARE
+    if needs.retires_in == 0:
+        best, lowest_share = Measure.RESERVE.value, RESERVED_SHARE[resource.kind]
+    scales = allows(resource, Measure.AUTOSCALE.value) & survives_autoscaling(resource, needs)
+    if scales & (autoscaled_share(needs) < lowest_share):
+        best = Measure.AUTOSCALE.value
+    return best
+
+
+@inlined_rule
+def best_bucket_plan(task: Settings, resource: Resource, needs: Needs) -> Plan:
+    best, most_gained = plan_as_is(resource, Measure.KEEP.value), 0.0
+    gained = net(judge_lifecycle(task, resource, needs))
+    if gained > most_gained and not resource.is_discounted:
+        best, most_gained = plan_as_is(resource, Measure.LIFECYCLE.value), gained
+    for target in range(StorageClass.GLACIER_DEEP_ARCHIVE.value + 1):
+        gained = net(judge_move(task, resource, needs, target))
+        if gained > most_gained:
+            best, most_gained = plan_to_move(target), gained
+    return best
+
+
+@inlined_rule
+def best_gain(task: Settings, resource: Resource, needs: Needs) -> float:
+    return net(judge(task, resource, needs, best_plan(task, resource, needs)))
