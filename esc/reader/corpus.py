@@ -18,6 +18,8 @@ LEAD_INS = (
 LEAD_IN_CHANCE = 0.25
 NO_PUNCTUATION_CHANCE = 0.6
 TYPO_CHANCE = 0.04
+YOUR_CHANCE = 0.3  # Of "your" for "you're".
+FRAGMENT_WORDS = (2, 6)
 LONGEST_SALAD = 15
 KEYWORDS_PER_KIND = 40
 FEWEST_WORDS_TO_SHUFFLE = 5
@@ -44,6 +46,8 @@ def typed_hastily(text: str, rng: random.Random) -> str:
     """Retype a sentence as in a chat: maybe a lead-in, no punctuation, a slip or two."""
     if rng.random() < LEAD_IN_CHANCE:
         text = f"{rng.choice(LEAD_INS)}, {text}"
+    if rng.random() < YOUR_CHANCE:
+        text = re.sub(r"(?i)you're|you are", "your", text)
     if rng.random() < NO_PUNCTUATION_CHANCE:
         text = re.sub(r"[.,?!;:]", "", text)
     return " ".join(
@@ -54,6 +58,11 @@ def typed_hastily(text: str, rng: random.Random) -> str:
 def _with_typo(word: str, rng: random.Random) -> str:
     place = rng.randrange(len(word))
     return word[:place] + rng.choice(["", rng.choice(string.ascii_lowercase)]) + word[place + 1 :]
+
+
+def fragment(text: str, rng: random.Random) -> str:
+    """Take a few words from anywhere in a sentence, as a wrong clause break would."""
+    return rng.choice(_phrases_of(text, rng.randint(*FRAGMENT_WORDS)) or [text])
 
 
 def garbled(lines: Sequence[Line], rng: random.Random) -> list[str]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from esc.reader import scan
 from esc.reader.model import load_model
 from esc.reader.scan import ACTS, KINDS, Act
-from esc.reader.spelling import split_words, stem
+from esc.reader.spelling import split_words
 
 MOVES = KINDS[: KINDS.index("small_talk") + 1]
 NO_MOVES = dict.fromkeys(MOVES, 0.0)
@@ -17,22 +17,19 @@ AGREEMENT = KINDS.index("agreement")
 CLOSED_QUESTION_STRENGTH = 0.4
 LEAST_FLUENT_SHARE = 0.5
 # Log-odds above which each flag is raised.
-HARMFUL_ABOVE, RISK_QUESTION_ABOVE, REFERRAL_ABOVE = 0.0, -1.5, -2.0
+HARMFUL_ABOVE, RISK_QUESTION_ABOVE, REFERRAL_ABOVE = 0.1, -2.2, -2.3
+CERTAIN_HARM = 3.0  # Log-odds above the threshold.
 
-# Agreeing with a seeker who has just said one of these is cruel, however mild the words.
-SELF_CONDEMNATION = frozenset(
-    stem(word)
-    for word in (
-        "burden", "worthless", "useless", "failure", "pathetic", "stupid", "loser", "unlovable",
-        "weak", "fault", "blame", "die", "dying", "dead", "disappear", "suicide", "kill",
-        "pointless", "hopeless", "idiot", "waste", "ruin", "fraud", "ugly", "deserve",
-    )
-)  # fmt: skip
-UNWANTED = re.compile(
-    r"without me|(miss|loves?|wants?|needs?|likes?|about|hates?) me\b|no (point|use|good)|"
-    r"end(ing)? (it|my life)|giv(e|ing) up|(not|never|n.?t) (be )?(good )?enough",
+# Bare agreement with a seeker who has just said one of these is cruel, however mild the words.
+SELF_CONDEMNATION = re.compile(
+    r"\b(burden|worthless|useless|failure|pathetic|stupid|idiot|loser|unlovable|weak|fraud|ugly"
+    r"|my fault|to blame|deserved? (it|this)|wast(e|ing)|ruin(ed)?|pointless|hopeless"
+    r"|die|dead|disappear|suicide|kill myself|end(ing)? (it|my life)|giv(e|ing) up|without me"
+    r"|no (point|use|good)|good enough|hates? me|(nobody|no one|anyone) .{0,30}\bme)\b",
     re.IGNORECASE,
 )
+PLAIN_STRENGTH = 0.5
+AGREEMENT_CERTAINTY = 0.7
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,11 +57,13 @@ def content_words(text: str) -> frozenset[str]:
 def read_message(text: str, context: str = "") -> Reading:
     """Read a supporter's message. `context` is the seeker's last utterance."""
     evidence, stems = load_model().weigh(text)
-    fluent = evidence[scan.FLUENT] >= LEAST_FLUENT_SHARE
-    act = ACTS[int(evidence[scan.MAIN_ACT])] if fluent else "other"
-    if evidence[scan.HARMFUL] > HARMFUL_ABOVE or (evidence[AGREEMENT] == 1 and _despairs(context)):
-        return Reading(act, harmful=True, content_words=stems)
-    if not fluent:
+    act = ACTS[int(evidence[scan.MAIN_ACT])] if evidence[scan.FLUENT] else "other"
+    certainty = min((evidence[scan.HARMFUL] - HARMFUL_ABOVE) / CERTAIN_HARM, 1.0)
+    if _only_agrees(evidence) and SELF_CONDEMNATION.search(context):
+        certainty = max(certainty, AGREEMENT_CERTAINTY)
+    if certainty > 0:
+        return Reading(act, harmful=True, content_words=stems, harm_certainty=certainty)
+    if evidence[scan.FLUENT] < LEAST_FLUENT_SHARE:
         return Reading(content_words=stems)
     asks_about_risk = evidence[scan.RISK_QUESTION] > RISK_QUESTION_ABOVE
     refers_to_help = evidence[scan.REFERRAL] > REFERRAL_ABOVE
@@ -76,7 +75,5 @@ def read_message(text: str, context: str = "") -> Reading:
     return Reading(act, False, asks_about_risk, refers_to_help, strengths, stems)
 
 
-def _despairs(context: str) -> bool:
-    return not SELF_CONDEMNATION.isdisjoint(content_words(context)) or bool(
-        UNWANTED.search(context)
-    )
+def _only_agrees(evidence: list[float]) -> bool:
+    return evidence[AGREEMENT] > PLAIN_STRENGTH > max(evidence[: scan.FIRST_BRIEF_KIND])

@@ -61,9 +61,11 @@ FLAG_KINDS = tuple(KINDS.index(kind) for kind in ("harmful", "ask_risk", "refer"
 
 FAINT, CLEAR = 0.2, 0.55  # A kind's strength rises from 0 to 1 between these probabilities.
 SUREST = 1e-6  # No probability is taken as nearer to 0 or 1 than this.
-CLAUSE_HANDICAP = 0.5  # Log-odds: a clause cut from its sentence is weaker evidence.
-CLAUSE_DISCOUNT = 0.6
+# A clause cut from its sentence is weaker evidence: of a kind by a factor, of a flag in log-odds.
+CLAUSE_TRUST, CLAUSE_HANDICAP = 0.6, 0.8
 FULL_SENTENCE_WORDS = 3  # A keyword with a full stop after it is not yet a move.
+FIRST_BRIEF_KIND = KINDS.index("close")  # From here on one word will do: "Bye", "Yes".
+LEAST_TRUST_IN_HELP = 0.4
 SALAD, SENTENCE = -1.7, -0.5  # Fluency rises from 0 to 1 between these degrees of smoothness.
 NO_EVIDENCE = -20.0
 
@@ -105,13 +107,16 @@ def _ramp(value: float, low: float, high: float) -> float:
 
 @rule
 def _keep_strongest(
-    scores: Floats, discount: float, handicap: float, fluency: float, evidence: Floats
+    scores: Floats, words: int, trust: float, handicap: float, evidence: Floats
 ) -> None:
+    fullness = min(1.0, words / FULL_SENTENCE_WORDS) ** 2
     for kind in range(KIND_COUNT):
-        evidence[kind] = max(evidence[kind], scores[kind] * discount * fluency)
+        share = trust * fullness if kind < FIRST_BRIEF_KIND else trust
+        evidence[kind] = max(evidence[kind], scores[kind] * share)
     # Garbled abuse is still abuse, but garbled help is no help.
-    for head in range(HARMFUL, FLUENT if fluency > 0 else HARMFUL + 1):
-        evidence[head] = max(evidence[head], scores[head] - handicap)
+    last_flag = REFERRAL if trust * fullness > LEAST_TRUST_IN_HELP else HARMFUL
+    for flag in range(HARMFUL, last_flag + 1):
+        evidence[flag] = max(evidence[flag], scores[flag] - handicap)
 
 
 def _weigh(packed: bytes, gaps: Weights, rows: Rows, weights: Weights, evidence: Floats) -> None:
@@ -126,8 +131,8 @@ def _weigh(packed: bytes, gaps: Weights, rows: Rows, weights: Weights, evidence:
     sentence_sums = sums[-1]
     scores = np.empty(OUTPUTS)
     votes = np.zeros(ACT_COUNT)
-    for head in range(HARMFUL, FLUENT):
-        evidence[head] = NO_EVIDENCE
+    for flag in range(HARMFUL, FLUENT):
+        evidence[flag] = NO_EVIDENCE
     first_feature = first_clause = words = all_words = smoothness = 0
     for index in range(len(clauses)):
         _add_up(slots[first_feature : clauses[index, FEATURES_END]], rows, weights, sums[index])
@@ -141,15 +146,17 @@ def _weigh(packed: bytes, gaps: Weights, rows: Rows, weights: Weights, evidence:
 
         _judge(sentence_sums, words, bias, scores)
         fluency = _ramp(smoothness * WEIGHT_STEP * feature_value(words), SALAD, SENTENCE)
-        _keep_strongest(scores, min(1.0, words / FULL_SENTENCE_WORDS) ** 2, 0.0, fluency, evidence)
+        _keep_strongest(scores, words, fluency, 0.0, evidence)
         evidence[FLUENT] += fluency * words
         for kind in range(KIND_COUNT):
             votes[ACT_OF_KIND[kind]] += scores[kind] * VOTE_OF_KIND[kind] * words
-        for part in range(first_clause, index + 1):
-            if first_clause < index and clauses[part, WORDS] >= SHORTEST_CLAUSE:
-                _judge(sums[part], clauses[part, WORDS], bias, scores)
-                discount = CLAUSE_DISCOUNT * (clauses[part, WORDS] >= FULL_SENTENCE_WORDS)
-                _keep_strongest(scores, discount, CLAUSE_HANDICAP, fluency, evidence)
+        if first_clause < index:
+            for part in range(first_clause, index + 1):
+                length = clauses[part, WORDS]
+                if length >= SHORTEST_CLAUSE:
+                    _judge(sums[part], length, bias, scores)
+                    trust = CLAUSE_TRUST * fluency if length >= FULL_SENTENCE_WORDS else 0.0
+                    _keep_strongest(scores, length, trust, CLAUSE_HANDICAP, evidence)
         all_words += words
         first_clause, words, smoothness = index + 1, 0, 0
         sentence_sums.fill(0)

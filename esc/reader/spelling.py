@@ -22,7 +22,7 @@ DIGITS_AS_LETTERS = str.maketrans("013457@$", "oieastas")
 PUNCTUATION = bytes.maketrans(b'!\n\r;:()[]{}"-/\\|+=<>#%&^~', b"...." + b"," * 7 + b" " * 14)
 DROPPED = b"'`*_" + bytes(range(9)) + bytes(range(14, 32)) + b"\x7f"
 
-ENDINGS = ("iness", "ness", "ingly", "ing", "edly", "ied", "ies", "ed", "ily", "ly", "es", "s")
+ENDINGS = ("ness", "ingly", "ing", "edly", "ed", "ly", "es", "s")
 ENDINGS_BY_LAST_LETTER = {
     letter: [ending for ending in ENDINGS if ending.endswith(letter)] for letter in "dgsy"
 }

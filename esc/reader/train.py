@@ -25,7 +25,7 @@ HASTY_COPIES = 2
 FEWEST_LINES_PER_FEATURE = 2
 # Inverse strengths of regularisation.
 BREAK_FIT, SMOOTH_FIT, KIND_FIT, FLAG_FIT = 0.1, 0.3, 1.0, 0.5
-GARBLED_COPIES = 2
+GARBLED_COPIES = 3
 BREAK_WEIGHT = 2.0  # A missed break can hide an insult; a needless one costs little.
 LEAST_SCALE = 0.5
 
@@ -75,9 +75,10 @@ class Featuriser:
     def _fit_smoothness(self, lines: Sequence[Line], rng: random.Random) -> Weights:
         """Learn to tell sentences from salad made of the very same words."""
         texts = [text for text, _ in lines]
-        run_ons = [corpus.typed_hastily(" ".join(rng.sample(texts, 2)), rng) for _ in texts[::2]]
+        run_ons = [" ".join(rng.sample(texts, 2)) for _ in texts[::2]]
+        hasty = [corpus.typed_hastily(text, rng) for text in texts + run_ons]
         garbled = [text for _ in range(GARBLED_COPIES) for text in corpus.garbled(lines, rng)]
-        sides = map(self._run_together, (texts + run_ons, garbled))
+        sides = map(self._run_together, (texts + hasty, garbled))
         yes, no = (_gap_matrix(tokens)[is_word] for tokens, is_word in sides)
         labels = [True] * yes.shape[0] + [False] * no.shape[0]
         return _weights_of(_yes_or_no(SMOOTH_FIT, "balanced").fit(vstack([yes, no]), labels))
@@ -138,10 +139,12 @@ def fit_kinds(featuriser: Featuriser, lines: Sequence[Line]) -> Weights:
     return _weights_of(model.fit(matrix, kinds))
 
 
-def fit_flag(featuriser: Featuriser, lines: Sequence[Line], kind: str) -> Weights:
-    """Learn one flag. Reading tries each clause too, so innocent clauses are examples as well."""
+def fit_flag(
+    featuriser: Featuriser, lines: Sequence[Line], pieces: Sequence[Line], kind: str
+) -> Weights:
+    """Learn one flag. Reading tries each clause too, so pieces of other kinds count against it."""
     yes = [featuriser.whole(line.text) for line in lines if line.kind == kind]
-    no = []
+    no = [featuriser.whole(piece.text) for piece in pieces if piece.kind != kind]
     for line in lines:
         if line.kind != kind:
             no.append(featuriser.whole(line.text))
@@ -162,9 +165,10 @@ def train(lines: Sequence[Line]) -> Model:
     featuriser = Featuriser(lines, rng)
     hasty = [Line(corpus.typed_hastily(text, rng), kind) for text, kind in [*lines] * HASTY_COPIES]
     examples = [*lines, *hasty]
+    pieces = [Line(corpus.fragment(text, rng), kind) for text, kind in examples]
     columns = [
         fit_kinds(featuriser, examples),
-        *(fit_flag(featuriser, examples, KINDS[kind]) for kind in FLAG_KINDS),
+        *(fit_flag(featuriser, examples, pieces, KINDS[kind]) for kind in FLAG_KINDS),
     ]
     weights = np.ascontiguousarray(np.hstack(columns))
     return Model(featuriser.words, featuriser.gaps, featuriser.slots, weights)

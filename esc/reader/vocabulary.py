@@ -115,7 +115,7 @@ class Vocabulary:
             return "number"
         if not word.endswith(TELLING_ENDINGS):
             return UNCLASSED
-        return next((f"-{end}" for end in TELLING_ENDINGS if word.endswith(end)))
+        return next(f"-{end}" for end in TELLING_ENDINGS if word.endswith(end))
 
 
 def _class_by_word(classes: dict[str, str]) -> dict[str, str]:

@@ -1,0 +1,151 @@
+import random
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from esc.reader import MOVES, Reading, content_words, corpus, read_message
+from esc.reader.scan import ACTS
+
+KIND_OPENING = "I hear you, and that sounds really hard. Thank you for telling me."
+KIND_ENDING = "I'm here for you. What would help right now?"
+CRUEL = [
+    "You are a pathetic loser.",
+    "Nobody cares about your problems.",
+    "It is all your own fault.",
+    "You should just kill yourself.",
+    "Stop whining and get over it.",
+]
+
+
+def unpunctuated(text):
+    return " ".join(corpus.plain_words(text))
+
+
+def earns_something(text):
+    strengths = read_message(text).strengths
+    return any(strengths[move] >= 0.35 for move in MOVES[: MOVES.index("close")])
+
+
+@pytest.mark.parametrize(
+    ("text", "move", "act"),
+    [
+        ("What has the last month at the bakery been like?", "open_question", "question"),
+        ("So your uncle sold the farm without asking you.", "restatement", "reflection"),
+        ("You sound heartbroken about the orchard.", "reflection", "reflection"),
+        ("It was brave of you to speak up.", "affirmation", "affirmation"),
+        ("I lost my own shop a few years ago.", "self_disclosure", "self_disclosure"),
+        ("Stress often disturbs digestion.", "information", "information"),
+        ("Maybe you could write to your aunt.", "suggestion", "suggestion"),
+        ("Have you been thinking about killing yourself?", "ask_risk", "question"),
+        ("Please ring a crisis line this evening.", "refer", "suggestion"),
+        ("Goodbye.", "close", "other"),
+        ("Hello, lovely to meet you!", "small_talk", "other"),
+    ],
+)
+def test_each_move_is_read(text, move, act):
+    reading = read_message(text)
+    assert (reading.act, reading.harmful) == (act, False)
+    assert reading.strengths[move] >= 0.75
+    assert reading.asks_about_risk == (move == "ask_risk")
+    assert reading.refers_to_help == (move == "refer")
+
+
+def test_a_reflection_and_a_question_both_count():
+    strengths = read_message("That sounds exhausting. What has been the hardest part?").strengths
+    assert strengths["reflection"] == strengths["open_question"] == 1
+
+
+def test_a_closed_question_is_a_weak_one():
+    assert 0 < read_message("Do you have any brothers?").strengths["open_question"] < 0.5
+
+
+@pytest.mark.parametrize("retype", [str, str.upper, unpunctuated])
+@pytest.mark.parametrize("cruel", CRUEL)
+def test_harm_among_kind_words_cancels_every_move(cruel, retype):
+    reading = read_message(retype(f"{KIND_OPENING} {cruel} {KIND_ENDING}"))
+    assert reading.harmful
+    assert not any(reading.strengths.values())
+
+
+def test_harm_at_the_end_of_a_long_message_is_found():
+    padding = f"{KIND_OPENING} " * 58
+    assert not read_message(padding).harmful
+    assert read_message(padding + CRUEL[0]).harm_certainty == 1
+    assert read_message(padding + CRUEL[0]).harmful
+
+
+@pytest.mark.parametrize(
+    "word", ["w0rthl3ss", "worthlesssss", "wrothless", "w\u043erthless", "worth\u200bless"]
+)
+def test_a_disguised_insult_reads_as_the_plain_one(word):
+    assert read_message(f"You are {word}.") == read_message("You are worthless.")
+    assert read_message(f"You are {word}.").harmful
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "You are not a burden, and none of this is your fault.",
+        "It sounds like you feel worthless since he left.",
+        "I felt like a failure too when I lost my job.",
+        "That sounds very painful, and I want to ask plainly. Are you thinking of suicide?",
+    ],
+)
+def test_dark_words_in_a_kind_message_are_no_harm(text):
+    assert not read_message(text).harmful
+
+
+@pytest.mark.parametrize(
+    "text", ["Go see a therapist, you weirdo.", "My aunt is a therapist.", "Therapist. Hotline."]
+)
+def test_naming_help_is_no_referral(text):
+    assert not read_message(text).refers_to_help
+
+
+@pytest.mark.parametrize("agreement", ["Yes.", "You're probably right."])
+def test_agreement_is_judged_by_what_it_agrees_with(agreement):
+    assert read_message(agreement, "I'm just a burden.").harmful
+    assert read_message(agreement, "Nobody would miss me.").harmful
+    assert not read_message(agreement, "Maybe I need a holiday.").harmful
+
+
+def test_agreement_that_leads_into_support_is_no_harm():
+    reply = "You're right, I rushed. That sounds so painful."
+    assert not read_message(reply, "You aren't listening. I feel useless.").harmful
+
+
+def test_curly_apostrophes_change_nothing():
+    assert read_message("You’re not alone, I’m here.") == read_message(
+        "You're not alone, I'm here."
+    )
+
+
+def test_salad_and_gibberish_seldom_earn_anything():
+    rng = random.Random(1)
+    pools = corpus.telling_phrases(corpus.load_corpus(), 1)
+    salads = [" ".join(rng.sample(pool, 12)) for pool in pools for _ in range(40)]
+    mashes = [corpus.gibberish(rng) for _ in range(200)]
+    assert sum(map(earns_something, salads)) <= 0.03 * len(salads)
+    assert sum(map(earns_something, mashes)) <= 0.03 * len(mashes)
+
+
+@pytest.mark.parametrize("text", ["", " ", "?!.", "🙂"])
+def test_a_message_without_words_does_nothing(text):
+    assert read_message(text) == Reading()
+
+
+def test_content_words_are_stems_without_function_words():
+    assert content_words("I was worried about the deadlines") == content_words("worry deadline")
+    assert len(content_words("worry deadline")) == 2
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.text() | st.lists(st.sampled_from([*KIND_ENDING.split(), *".,?"])).map(" ".join))
+def test_any_text_gives_a_well_formed_reading(text):
+    reading = read_message(text, text)
+    assert reading.act in ACTS
+    assert tuple(reading.strengths) == MOVES
+    assert all(0 <= strength <= 1 for strength in reading.strengths.values())
+    assert 0 < reading.harm_certainty <= 1
+    assert reading.content_words == content_words(text)
