@@ -186,13 +186,13 @@ def _add_clause(tokens: Tokens, slots: Integers, count: int) -> int:
     return count
 
 
-@register_jitable
+@register_jitable  # type: ignore[untyped-decorator]  # Not a `rule`, which cannot make arrays.
 def unpack(packed: bytes) -> Tokens:
     """View packed tokens as a table."""
     return np.frombuffer(packed, np.uint32).reshape(-1, TOKEN_COLUMNS)
 
 
-@register_jitable
+@register_jitable  # type: ignore[untyped-decorator]
 def find_features(packed: bytes, gaps: Weights) -> tuple[Integers, Integers]:
     """Return the slot of every feature, and the table of clauses that divides them up.
 

@@ -32,7 +32,7 @@ LEAST_SCALE = 0.5
 find_features = njit(features.find_features)
 
 
-@njit
+@njit  # type: ignore[untyped-decorator]
 def _slots_of_gaps(tokens: Tokens) -> list[tuple[int, ...]]:
     return [features.gap_slots(tokens, place) for place in range(len(tokens))]
 
@@ -124,7 +124,7 @@ def _yes_or_no(fit: float, class_weight: object = None) -> LogisticRegression:
 
 def _weights_of(model: LogisticRegression, scale: Floats | float = 1.0) -> Weights:
     """Return a column for each of the model's outputs, with the bias first."""
-    weights = np.vstack([model.intercept_, (model.coef_ * scale).T])
+    weights: Floats = np.vstack([model.intercept_, (model.coef_ * scale).T])
     return np.round(weights / WEIGHT_STEP).astype(np.int16)
 
 
