@@ -1,6 +1,7 @@
 """The language-model tools on the real environments."""
 
 import inspect
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -41,12 +42,11 @@ def test_datasets_are_saved(seat, where, folder):
 
 
 def test_a_run_on_an_account_does_not_resume_after_the_file_changes(server, folder, capsys):
-    inventory = (ROOT / "examples" / "account" / "inventory.csv").read_text()
-    (folder / "account.csv").write_text(inventory)
-    assert server.evaluate("--account", "account.csv", name="cloudsense", episodes=1) == 0
+    account = shutil.copytree(ROOT / "examples" / "account", folder / "account") / "inventory.csv"
+    assert server.evaluate("--account", str(account), name="cloudsense", episodes=1) == 0
     before = saved(folder)
-    (folder / "account.csv").write_text(inventory.replace("prod", "staging"))
-    assert server.evaluate("--account", "account.csv", name="cloudsense", episodes=2) == 1
+    account.write_text(account.read_text().replace("prod", "staging"))
+    assert server.evaluate("--account", str(account), name="cloudsense", episodes=2) == 1
     assert "the environment has changed" in capsys.readouterr().err
     assert saved(folder) == before
 
