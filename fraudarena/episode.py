@@ -143,9 +143,10 @@ class ReviewEpisode(Episode[ReviewTask, AdReviewAction, AdReviewObservation]):
 
     @property
     def feedback(self) -> str:
-        said = self.outcome if self.error is None else f"Invalid action: {self.error}"
-        if said is self.outcome and self.new_finding:
-            said = f"{said}\n{self.new_finding}"
+        if self.error is not None:
+            said = f"Invalid action: {self.error}"
+        else:
+            said = f"{self.outcome}\n{self.new_finding}".rstrip()
         return f"{said}\nThe review is over. Score: {self.score:.3f}." if self.done else said
 
     @property

@@ -71,17 +71,33 @@ def queue_entry(dossier: Dossier) -> str:
 
 def situation(episode: ReviewEpisode) -> str:
     queue = "\n".join(map(queue_entry, episode.dossiers))
-    # The last finding comes with the feedback.
-    repeats_last = episode.new_finding and episode.error is None
-    findings = episode.findings[:-1] if repeats_last else episode.findings
-    return "\n\n".join([f"The queue:\n{queue}", *findings, episode.history, update(episode)])
+    news = [] if just_pulled(episode) else [episode.feedback]
+    blocks = [f"The queue:\n{queue}", episode.history, *episode.findings, *news, status(episode)]
+    return "\n\n".join(blocks)
 
 
 def update(episode: ReviewEpisode) -> str:
-    if episode.done:
-        return episode.feedback
-    pending = ", ".join(episode.pending) or "none"
-    return f"{episode.feedback}\nSteps left: {episode.steps_left}. Pending: {pending}."
+    if just_pulled(episode):
+        return f"{episode.new_finding}\nSteps left: {episode.steps_left}."
+    return episode.feedback if episode.done else f"{episode.feedback}\n{status(episode)}"
+
+
+def just_pulled(episode: ReviewEpisode) -> bool:
+    """Whether a finding is all the news."""
+    return bool(episode.new_finding) and episode.error is None and not episode.done
+
+
+def status(episode: ReviewEpisode) -> str:
+    """Pending ads are given as runs of numbers, since whole ids would fill a model's context."""
+    runs: list[list[int]] = []
+    for number, dossier in enumerate(episode.dossiers, 1):
+        if dossier.ruling is None:
+            if runs and runs[-1][1] == number - 1:
+                runs[-1][1] = number
+            else:
+                runs.append([number, number])
+    pending = ",".join(f"{first}-{last}" if last > first else f"{first}" for first, last in runs)
+    return f"Steps left: {episode.steps_left}. Pending ads: {pending or 'none'}."
 
 
 TEXT = TextView(lambda episode: INSTRUCTIONS, situation, update, AdReviewAction, moves=MOVES)
