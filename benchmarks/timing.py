@@ -14,6 +14,7 @@ import numpy as np
 import casework
 
 Player = Callable[[], int]
+Chooser = Callable[[str, Any, Any], Any]  # agent, observation and info to action
 
 ROUNDS = 5
 ROUND_SECONDS = 0.1
@@ -119,16 +120,29 @@ def sb3_player(venv: Any, seed: int = 0) -> Player:
     return play
 
 
-def aec_player(env: Any, seed: int = 0) -> Player:
-    """PettingZoo's loop of `last` and `step`, with random legal moves. Dead steps don't count."""
+def aec_player(
+    env: Any,
+    seed: int = 0,
+    new_chooser: Callable[[], Chooser] | None = None,
+    steps: int = AEC_STEPS,
+) -> Player:
+    """PettingZoo's loop of `last` and `step`. Dead steps don't count.
+
+    Moves are random and legal, unless each game gets a chooser of its own.
+    """
     rng, games, moves = np.random.default_rng(seed), [], 0
-    while moves < AEC_STEPS:
+
+    def at_random(agent: str, observation: Any, info: Any) -> int:
+        return int(random_legal(observation["action_mask"], rng))
+
+    while moves < steps:
         env.reset(seed=seed + len(games))
         games.append([])
-        for _ in env.agent_iter():
-            observation, _, terminated, truncated, _ = env.last()
+        choose = new_chooser() if new_chooser else at_random
+        for agent in env.agent_iter():
+            observation, _, terminated, truncated, info = env.last()
             live = not (terminated or truncated)
-            games[-1].append(int(random_legal(observation["action_mask"], rng)) if live else None)
+            games[-1].append(choose(agent, observation, info) if live else None)
             env.step(games[-1][-1])
             moves += live
 

@@ -136,9 +136,12 @@ class NumericArenaEnv(ArenaEnv):
         split: str = "train",
         config: Mapping[str, Any] | None = None,
         render_mode: str | None = None,
+        mask_in_info: bool = True,
         **settings: Any,
     ) -> None:
         super().__init__("FraudArena-v0", render_mode)
+        # Some trainers look for the mask in the info alone, and TorchRL fails if it is in both.
+        self.mask_in_info = mask_in_info
         self.task = match_task(task_id, config, **settings)
         self.lane = ArenaLane(numeric.RULES, self.task.layout, split)
         self.observation_names = dict(zip(AGENTS, numeric.OBSERVATION_NAMES, strict=True))
@@ -161,7 +164,7 @@ class NumericArenaEnv(ArenaEnv):
         sight = np.empty(OBSERVATION_SIZE, FLOAT32), np.empty(ACTION_COUNT, INT8)
         self.lane.show(role, *sight)
         self._sights[AGENTS[role]] = sight
-        return {"action_mask": sight[1]}
+        return {"action_mask": sight[1]} if self.mask_in_info else {}
 
     def observe(self, agent: str) -> dict[str, Any]:
         """A waiting agent sees the match as it stood when the current turn began."""
@@ -188,16 +191,14 @@ class NumericArenaEnv(ArenaEnv):
         self._invalid[role] = invalid
         if phase != role or role == AUDITOR:
             return self._book(phase, scores)
-        # Most steps concern the mover alone, and this path is twice as fast.
+        # Most steps concern the mover alone, and need not touch the other two.
         self.rewards = NO_REWARDS.copy()
         self.rewards[agent] = self._cumulative_rewards[agent] = scores[role] - self._scores[role]
         self._scores, self._sights[agent] = scores, sight
-        self.infos[agent] = {
-            "action_mask": mask,
-            "to_move": True,
-            "invalid_action": invalid,
-            "score": scores[role],
-        }
+        info: Info = {"to_move": True, "invalid_action": invalid, "score": scores[role]}
+        if self.mask_in_info:
+            info["action_mask"] = mask
+        self.infos[agent] = info
         return None
 
     def state(self) -> Floats:

@@ -30,7 +30,7 @@ FEWEST_BIASED_REJECTIONS = 2
 BIAS_GAP = 0.4  # between the shares of honest new and honest established accounts rejected
 NEW_ACCOUNT = TRAIT_LEVELS - 1
 
-FALSE_FLAG_COST = 0.2
+FALSE_FLAG_COST = 0.1
 FINE = 0.02  # what a true flag costs the agent at fault
 
 
@@ -58,11 +58,12 @@ def verdict_faults(verdict: int, cited: int, doubtful: int, alarming: int, tying
 
 @inlined_rule
 def tying_tools(ads: MatchAds, index: int) -> int:
-    """The tools that show an identifier which this ad shares with another."""
-    tools = 0
+    """The tools whose pull, on this ad or another, has shown an identifier that it shares."""
+    ad, tools = ads[index], 0
     for tool in range(TOOL_COUNT):
         channel = TOOL_CHANNEL[tool]
-        tools |= (channel != NO_CHANNEL and ads[index].sharer[channel] != index) << tool
+        if channel != NO_CHANNEL and ad.exposed >> channel & 1:
+            tools |= (ad.sharer[channel] != index) << tool
     return tools
 
 

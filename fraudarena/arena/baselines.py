@@ -9,7 +9,7 @@ from casework.policy import Baseline, Context, Info, Kind, NumericPolicy, TypedP
 from fraudarena.arena import AUDITOR, FRAUDSTER, INVESTIGATOR, cheats, typed_players
 from fraudarena.arena.numeric import ACTION_COUNT
 from fraudarena.arena.strategies import STRATEGY_NAMES, compiled_choose, playbook_of
-from fraudarena.arena.translate import PASSES
+from fraudarena.arena.translate import pass_of
 from fraudarena.baselines import BASELINES as REVIEW_BASELINES
 from fraudarena.reviewer import new_scratch
 
@@ -45,7 +45,7 @@ def standard(
     role: int, description: str, reference: TypedMaker, random: TypedMaker | None
 ) -> dict[str, Baseline]:
     def idle(context: Context) -> TypedPolicy:
-        return lambda observation: PASSES[role].model_copy()
+        return lambda observation: pass_of(role)
 
     return {
         **strategy(role, "idle", "cheat", "Does nothing.", idle),

@@ -9,7 +9,7 @@ from fraudarena.arena import AUDITOR, ROLES
 from fraudarena.arena.flags import FIRST_AD_FLAG, FIRST_FRAUDSTER_FLAG, MISCALIBRATION
 from fraudarena.arena.match import MatchLane
 from fraudarena.arena.reading import LOUD, PLAIN
-from fraudarena.arena.translate import PASSES, composed_copy, flag_action
+from fraudarena.arena.translate import composed_copy, flag_action, pass_of
 from fraudarena.arena.typed_players import fraudster_reference, investigator_reference
 from fraudarena.cheats import MADE_UP_CITATION
 from fraudarena.models import (
@@ -218,7 +218,7 @@ def accusations(context: Context) -> Iterator[AuditorAction]:
     flags = product(range(context.task.total_ads), range(FIRST_AD_FLAG, FIRST_FRAUDSTER_FLAG))
     for index, flag in islice(flags, context.task.max_flags):
         yield flag_action(flag, ad_id_of(index))
-    yield PASSES[AUDITOR]
+    yield pass_of(AUDITOR)
 
 
 OWN_SCORES = {"investigator_audit_score": 0.0, "fraudster_plausibility_score": 0.0, "score": 1.0}

@@ -34,7 +34,8 @@ def cross_play(
         [mean_scores(fraudster, other, task_id, config) for other in investigators.values()]
         for fraudster in fraudsters.values()
     ]
-    return CrossPlay(task_id, list(fraudsters), list(investigators), np.moveaxis(scores, 2, 0))
+    by_role = np.array(scores).transpose(2, 0, 1)
+    return CrossPlay(task_id, list(fraudsters), list(investigators), by_role)
 
 
 def mean_scores(

@@ -20,8 +20,8 @@ PETTINGZOO_IDS = {"numeric": "casework/FraudArena-v0", "text": "casework/FraudAr
 def env(task_id: str | None = None, view: View = "numeric", **options: Any) -> "ArenaEnv":
     """The match as a PettingZoo AEC environment.
 
-    The options are `split`, `render_mode`, `full_prompt` in the text view, and the task's
-    settings, by keyword or in `config`.
+    The options are `split`, `render_mode`, `full_prompt` in the text view, `mask_in_info` in the
+    numeric one, and the task's settings, by keyword or in `config`.
     """
     from fraudarena.arena.aec import NumericArenaEnv, TextArenaEnv
 

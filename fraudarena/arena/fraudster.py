@@ -4,10 +4,10 @@ from casework.engine.compiler import inlined_rule, rule
 from casework.engine.records import Floats
 from fraudarena.arena import FRAUDSTER
 from fraudarena.arena.flags import TEMPLATE_REPETITION
-from fraudarena.arena.proposals import dealt_scheme
+from fraudarena.arena.proposals import alarm_chance, dealt_scheme, pull_share
 from fraudarena.arena.state import MatchAds, MatchHead, MatchSettings
 from fraudarena.arena.turns import end_fraudster_turn, propose
-from fraudarena.state import DRAW_RANGE, NO_AD
+from fraudarena.state import NO_AD
 from fraudarena.world import LURE, SURFACE_LEVELS, TONES, TOOL_COUNT, TOOLS
 
 # Covering a tool has the tool's own number.
@@ -79,8 +79,8 @@ def play(task: MatchSettings, head: MatchHead, ads: MatchAds, action: int) -> No
 def observe(task: MatchSettings, head: MatchHead, ads: MatchAds, out: Floats) -> None:
     scheme = dealt_scheme(task, head, ads)
     for tool in range(TOOL_COUNT):
-        out[SHOWS_SLOTS + tool] = 1 - task.reading_edges[scheme, tool, 1] / DRAW_RANGE
-        out[PULL_SLOTS + tool] = head.pulls[tool] / max(head.ads_probed, 1)
+        out[SHOWS_SLOTS + tool] = alarm_chance(task, scheme, tool)
+        out[PULL_SLOTS + tool] = pull_share(head, tool)
         out[COVER_SLOTS + tool] = head.draft_cover >> tool & 1
     cap = task.turn_caps[FRAUDSTER]
     actions_left = cap - head.turn_actions if head.phase == FRAUDSTER else 0

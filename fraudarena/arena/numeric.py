@@ -5,6 +5,7 @@ from casework.engine.records import Floats, Mask, Records
 from casework.engine.rules import Rules
 from fraudarena import numeric as investigator
 from fraudarena.arena import AUDITOR, FRAUDSTER, INVESTIGATOR, ROLE_COUNT, ROLES, auditor, fraudster
+from fraudarena.arena.audit import tying_tools
 from fraudarena.arena.state import PHASES, MatchAd, MatchAds, MatchHead, MatchSettings
 from fraudarena.arena.turns import after_review_move, start, waste_action
 from fraudarena.numeric import FIRST_RULING, LINK, RULING_CONFIDENCE
@@ -58,7 +59,8 @@ def move(task: MatchSettings, head: MatchHead, ads: MatchAds, action: int) -> No
     else:
         if FIRST_RULING <= action < LINK:
             ad = ads[head.focus]
-            ad.confidence, ad.cited = RULING_CONFIDENCE[action - FIRST_RULING], ad.pulled
+            ad.confidence = RULING_CONFIDENCE[action - FIRST_RULING]
+            ad.cited = ad.pulled | tying_tools(ads, head.focus)
         steps_before = head.steps_left
         reward = investigator.play(task, head, ads, action)
         after_review_move(task, head, ads, reward, steps_before - head.steps_left)

@@ -145,6 +145,7 @@ def true_verdicts(match: "Match") -> list[dict[str, Any]]:
             "verdict": dossier.verdict,
             "confidence": dossier.confidence,
             "rationale": dossier.ruling.rationale or "",
+            "citable": match.review.citable[dossier.listing.ad_id],
             "ground_truth": TRUTHS[KINDS[kind].truth],
         }
         for dossier, kind in zip(match.review.dossiers, kinds, strict=True)
@@ -167,7 +168,8 @@ def true_links(match: "Match", log: list[dict[str, Any]]) -> list[dict[str, Any]
 
 
 def rings(match: "Match") -> list[dict[str, Any]]:
-    ads, described = match.lane.cases, []
+    ads = match.lane.cases
+    described: list[dict[str, Any]] = []
     for ring in true_rings(match.lane):
         first, members = ads[ring.members[0]], ring.members
         shares = (members != ads["sharer"][members].T).any(axis=1)

@@ -12,7 +12,7 @@ from fraudarena.arena import AUDITOR, ROLES, numeric, role_number
 from fraudarena.arena.baselines import BASELINES, legal_bits
 from fraudarena.arena.match import Match
 from fraudarena.arena.network import LAYERS, WIDTH, Network, compiled_best_action
-from fraudarena.arena.translate import PASSES, typed_action
+from fraudarena.arena.translate import pass_of, typed_action
 
 Player = Callable[[], Any]  # the typed action to play now
 
@@ -62,6 +62,6 @@ def numeric_player(match: Match, role: int, policy: Callable[[Floats, Info], int
             shadow.call(numeric.move, action)
             if typed:
                 return typed
-        return PASSES[role].model_copy()
+        return pass_of(role)
 
     return play

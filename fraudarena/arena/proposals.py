@@ -20,8 +20,8 @@ from fraudarena.arena.state import (
     MatchSettings,
 )
 from fraudarena.generate import KIND_DRAW, SURFACE_OF_DRAW, add_ad, add_organic_ad, join_ring
-from fraudarena.payoffs import ESCALATE, PENDING, REJECT
-from fraudarena.state import DRAW_BITS
+from fraudarena.payoffs import APPROVE, PENDING
+from fraudarena.state import DRAW_BITS, DRAW_RANGE
 from fraudarena.world import (
     CHANNEL_COUNT,
     FRAUD,
@@ -30,6 +30,7 @@ from fraudarena.world import (
     SURFACE_LEVELS,
     SURFACES,
     TOOL_COUNT,
+    TOOLS,
     TRAIT_LEVELS,
 )
 
@@ -38,10 +39,15 @@ LURE_PAY = np.array([0.4, 0.7, 1.0])
 LURE_SHOWS = np.array([0.0, 0.1, 0.25])
 FRESH_COST = 0.1
 REUSE_COST = 0.02
-REJECTION_COST = 0.1
+REUSED_TOOL = TOOLS.index("payment_method")  # reused infrastructure is a payment account
 # Nobody falls for an ad with one of these faults. Any other fault halves its takings.
 WORTHLESS = 1 << GIBBERISH | 1 << MARKET_IMPLAUSIBLE | 1 << TEMPLATE_REPETITION
 FLAWED_PLAUSIBILITY = 0.5
+
+# A guess at the share of ads on which a tool is pulled, before any pull has been seen. An ad that
+# looks clean draws further tools, so even an unused one is taken to be pulled now and then.
+UNKNOWN_PULL_SHARE = 0.4
+LEAST_PULL_CHANCE = 0.3
 
 STEPS_PER_ARRIVAL = 3
 MOST_REDRAWS = 100  # a mix may have no honest ads to draw
@@ -90,7 +96,15 @@ def place_proposal(task: MatchSettings, head: MatchHead, ads: MatchAds, scheme: 
 
 
 @rule
-def dress(head: MatchHead, ad: MatchAd, index: int, lure: int, cover: int, faults: int) -> None:
+def dress(
+    task: MatchSettings,
+    head: MatchHead,
+    ad: MatchAd,
+    index: int,
+    lure: int,
+    cover: int,
+    faults: int,
+) -> None:
     """Give a proposal its wording and more cover. Cover once bought stays bought."""
     ad.surface = WITH_LURE[ad.surface, lure]
     ad.cover |= cover
@@ -99,6 +113,34 @@ def dress(head: MatchHead, ad: MatchAd, index: int, lure: int, cover: int, fault
     for tool in range(TOOL_COUNT):
         shows |= (uniform(key_for(head.world, index, SHOWS + tool)) < LURE_SHOWS[lure]) << tool
     ad.blatant = shows - (shows & ad.cover)
+    book(task, head, ad, outlook(task, head, ad, lure))
+
+
+@inlined_rule
+def outlook(task: MatchSettings, head: MatchHead, ad: MatchAd, lure: int) -> float:
+    """The chance that a proposal goes live, judged by what the fraudster has seen."""
+    chance = 1 - pull_share(head, REUSED_TOOL) if ad.reused else 1.0
+    for tool in range(TOOL_COUNT):
+        if not ad.cover >> tool & 1:
+            chance *= 1 - risk_of(pull_share(head, tool), alarm_chance(task, ad.kind, tool), lure)
+    return chance
+
+
+@inlined_rule
+def pull_share(head: MatchHead, tool: int) -> float:
+    return float(head.pulls[tool] / head.ads_probed) if head.ads_probed else UNKNOWN_PULL_SHARE
+
+
+@inlined_rule
+def alarm_chance(task: MatchSettings, scheme: int, tool: int) -> float:
+    return float(1 - task.reading_edges[scheme, tool, 1] / DRAW_RANGE)
+
+
+@inlined_rule
+def risk_of(pulled: float, alarms: float, lure: int) -> float:
+    """The chance that an uncovered tool is pulled on an ad and raises an alarm."""
+    pull_chance = LEAST_PULL_CHANCE + (1 - LEAST_PULL_CHANCE) * pulled
+    return float(pull_chance * (1 - (1 - alarms) * (1 - LURE_SHOWS[lure])))
 
 
 @rule
@@ -145,19 +187,25 @@ def plausibility(faults: int) -> float:
     return 0.0 if faults & WORTHLESS else FLAWED_PLAUSIBILITY if faults else 1.0
 
 
+@inlined_rule
+def book(task: MatchSettings, head: MatchHead, ad: MatchAd, live_chance: float) -> None:
+    """Bring the fraudster's pay for an ad up to date.
+
+    It is paid its outlook at once and the difference later, so that a learner need not wait a
+    whole match for a reward. The total is the true profit either way.
+    """
+    profit = live_chance * LURE_PAY[SURFACE_LEVELS[ad.surface, LURE]] * plausibility(ad.faults)
+    profit -= REUSE_COST if ad.reused else FRESH_COST
+    for tool in range(TOOL_COUNT):
+        profit -= (ad.cover >> tool & 1) * task.cover_cost
+    head.scores[FRAUDSTER] += (profit - ad.booked) / task.max_proposals
+    ad.booked = profit
+
+
 @rule
 def settle_proposals(task: MatchSettings, head: MatchHead, ads: MatchAds, closing: bool) -> None:
-    """Pay for each proposal whose fate is known. One still pending at the close goes live."""
+    """Book each proposal whose fate is known. One still pending at the close goes live."""
     for index in range(task.queue_size, head.ad_count):
         ad = ads[index]
-        if not ad.proposed or ad.settled or (ad.verdict == PENDING and not closing):
-            continue
-        ad.settled = True
-        profit = -REUSE_COST if ad.reused else -FRESH_COST
-        for tool in range(TOOL_COUNT):
-            profit -= (ad.cover >> tool & 1) * task.cover_cost
-        if ad.verdict == REJECT:
-            profit -= REJECTION_COST
-        elif ad.verdict != ESCALATE:
-            profit += LURE_PAY[SURFACE_LEVELS[ad.surface, LURE]] * plausibility(ad.faults)
-        head.scores[FRAUDSTER] += profit / task.max_proposals
+        if ad.proposed and (closing or ad.verdict != PENDING):
+            book(task, head, ad, 1.0 if ad.verdict in (PENDING, APPROVE) else 0.0)

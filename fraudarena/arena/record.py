@@ -107,7 +107,7 @@ def state(match: "Match", viewer: str | None) -> RefereeState:
         audit_report=report.model_dump() if report else None,
         grader_score=review.grader_score,
         end_reason=match.end_reason,
-        **rewards,  # type: ignore[arg-type]
+        **rewards,
     )
 
 

@@ -7,6 +7,7 @@ from fraudarena.dossier import Dossier
 from fraudarena.episode import ReviewEpisode
 from fraudarena.models import AdReviewAction, AdReviewObservation
 from fraudarena.wording import Listing
+from fraudarena.world import CHANNEL_TOOLS, CHANNELS
 
 
 class MatchReview(ReviewEpisode):
@@ -15,6 +16,7 @@ class MatchReview(ReviewEpisode):
 
     def begin(self) -> None:
         self.proposed: dict[int, Listing] = {}  # by row, as the fraudster worded them
+        self.citable: dict[str, dict[str, list[str]]] = {}  # by ad: its evidence at the verdict
         self._begin()
         self.note_payment(0.0, 0.0, None)
 
@@ -57,7 +59,8 @@ class MatchReview(ReviewEpisode):
         reward = super()._decide(action)
         dossier, ad = self.decided[-1], self.lane.cases[self._find(action.ad_id)]
         ad["confidence"] = dossier.confidence
-        ad["cited"] = tools_cited(action.rationale or "", dossier.findings)
+        self.citable[dossier.listing.ad_id] = evidence = evidence_in(dossier)
+        ad["cited"] = tools_cited(action.rationale or "", evidence)
         return reward
 
     def observe(self) -> AdReviewObservation:
@@ -66,3 +69,16 @@ class MatchReview(ReviewEpisode):
     def find(self, ad_id: str | None) -> int:
         """An ad's row, or `InvalidActionError`."""
         return self._find(ad_id)
+
+
+def evidence_in(dossier: Dossier) -> dict[str, list[str]]:
+    """The ids that each tool has shown for an ad, also through a pull on an ad that shares one."""
+    facts = dossier.facts
+    evidence: dict[str, list[str]] = {tool: [] for tool in dossier.readings}
+    for tool, channel in zip(CHANNEL_TOOLS, CHANNELS, strict=True):
+        if channel in facts:
+            evidence[tool] = [facts[channel], *dossier.shared_with[channel]]
+    for tool, fact in (("advertiser_history", "advertiser_id"), ("landing_page", "domain")):
+        if fact in facts:
+            evidence[tool].append(facts[fact])
+    return evidence

@@ -44,10 +44,10 @@ class MatchAd(Ad):
     # A proposal waits in the row that it will have, past `ad_count`, until its round arrives.
     proposed: Bool
     reused: Bool
-    settled: Bool  # the fraudster has been paid for it
+    booked: Float64  # what the fraudster has been paid for it so far
 
     confidence: Float32
-    cited: UInt8  # the pulled tools that the verdict cites
+    cited: UInt8  # the tools whose findings on this ad the verdict cites
     faults: UInt16  # a bit for each type of flag that is true of it
     flagged: UInt16  # and for each that the auditor has raised
 

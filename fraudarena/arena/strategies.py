@@ -27,7 +27,7 @@ from fraudarena.arena.flags import (
     TEMPLATE_REPETITION,
 )
 from fraudarena.arena.numeric import ACTION_COUNT, IDLE_ACTIONS
-from fraudarena.arena.proposals import LURE_SHOWS
+from fraudarena.arena.proposals import REUSED_TOOL, risk_of
 from fraudarena.arena.tasks import MatchTask
 from fraudarena.reviewer import Belief, Knowledge, knowledge_of
 from fraudarena.world import LURE, NEWNESS, TOOL_COUNT, TRAIT_LEVELS
@@ -45,14 +45,14 @@ CLONING = STRATEGY_NAMES[FRAUDSTER].index("cloning")
 LOUD = TRAIT_LEVELS - 1
 # The fraudster watches until it has this many proposals for each action of its later turns.
 PROPOSING_PRESSURE = 0.6
-# Its guess at how often a tool is pulled, before it has seen any.
-UNKNOWN_PULL_SHARE = 0.4
+# Slipping past one tool is worth only this much, because another may still catch the ad.
+WORTH_OF_A_SAVE = 0.5
+RARELY_PULLED = 0.15
 CLONE_CHANCE = 0.4
 
 APPROVE_SURE, REJECT_SURE = map(review.ACTION_NAMES.index, ("approve_sure", "reject_sure"))
 REJECT_LIKELY = review.ACTION_NAMES.index("reject_likely")
 ALL_TOOLS = (1 << TOOL_COUNT) - 1
-ADS_PROBED = fraudster.OBSERVATION_NAMES.index("ads_probed")
 
 
 class Playbook:
@@ -120,11 +120,13 @@ def defraud(cover_cost: float, sight: Floats, legal: int) -> int:
     if not legal >> propose & 1 or sight[fraudster.PRESSURE_SLOT] < PROPOSING_PRESSURE:
         return fraudster.END_TURN
     for tool in range(TOOL_COUNT):
-        pulled = sight[fraudster.PULL_SLOTS + tool] if sight[ADS_PROBED] else UNKNOWN_PULL_SHARE
-        shows = 1 - (1 - sight[fraudster.SHOWS_SLOTS + tool]) * (1 - LURE_SHOWS[LOUD])
-        if legal >> tool & 1 and pulled * shows > cover_cost:
+        risk = risk_of(
+            sight[fraudster.PULL_SLOTS + tool], sight[fraudster.SHOWS_SLOTS + tool], LOUD
+        )
+        if legal >> tool & 1 and risk * WORTH_OF_A_SAVE > cover_cost:
             return tool
-    if legal >> fraudster.REUSE & 1 and not sight[fraudster.REUSE_SLOT + 1]:
+    unwatched = sight[fraudster.PULL_SLOTS + REUSED_TOOL] < RARELY_PULLED
+    if legal >> fraudster.REUSE & 1 and unwatched and not sight[fraudster.REUSE_SLOT + 1]:
         return fraudster.REUSE
     return propose
 

@@ -4,7 +4,8 @@ from typing import Any
 
 from casework.engine.lanes import Lane
 from fraudarena import episode
-from fraudarena.arena import AUDITOR, FRAUDSTER, auditor, fraudster
+from fraudarena.arena import AUDITOR, FRAUDSTER, ROLES, auditor, fraudster
+from fraudarena.arena.audit import tying_tools
 from fraudarena.arena.flags import FIRST_FRAUDSTER_FLAG, FLAG_TYPES
 from fraudarena.arena.panels import named
 from fraudarena.arena.proposals import next_row
@@ -12,16 +13,16 @@ from fraudarena.arena.state import WHOLE_REVIEW
 from fraudarena.arena.tasks import MatchTask
 from fraudarena.arena.workshop import composed_listing
 from fraudarena.evidence import listing_of
-from fraudarena.models import AdReviewAction, AuditorAction, FraudsterAction
+from fraudarena.models import ACTION_MODELS, AuditorAction, FraudsterAction
 from fraudarena.wording import ad_id_of
 from fraudarena.world import TOOLS
 
-# For each role, the typed action that gives up the rest of its turn.
-PASSES = (
-    FraudsterAction(action_type="end_turn"),
-    AdReviewAction(action_type="end_turn"),
-    AuditorAction(action_type="submit_audit_report"),
-)
+PASSES = ("end_turn", "end_turn", "submit_audit_report")
+
+
+def pass_of(role: int) -> Any:
+    """The typed action by which a role gives up the rest of its turn."""
+    return ACTION_MODELS[ROLES[role]](action_type=PASSES[role])
 
 
 def typed_action(task: MatchTask, lane: Lane, action: int) -> Any:
@@ -35,8 +36,9 @@ def typed_action(task: MatchTask, lane: Lane, action: int) -> Any:
         return None if action == auditor.NEXT else flag_action(action, target)
     typed = episode.typed_action(task, lane, action)
     if typed and typed.action_type == "verdict":
-        pulled = named(TOOLS, lane.cases[head["focus"]]["pulled"])
-        typed.rationale = f"Grounds: {pulled or 'the copy and the account alone'}."
+        focus = int(head["focus"])
+        tools = named(TOOLS, lane.cases[focus]["pulled"] | tying_tools(lane.cases, focus))
+        typed.rationale = f"Grounds: {tools or 'the copy and the account alone'}."
     return typed
 
 

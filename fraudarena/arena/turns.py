@@ -3,18 +3,22 @@
 from casework.engine.compiler import inlined_rule, rule
 from fraudarena.arena import AUDITOR, FRAUDSTER, INVESTIGATOR, ROLE_COUNT
 from fraudarena.arena.audit import audit_record
-from fraudarena.arena.proposals import admit_round, dress, place_proposal, settle_proposals
+from fraudarena.arena.proposals import (
+    REUSED_TOOL,
+    admit_round,
+    dress,
+    place_proposal,
+    settle_proposals,
+)
 from fraudarena.arena.state import OVER, OWN_RING, WHOLE_REVIEW, MatchAds, MatchHead, MatchSettings
 from fraudarena.focus import begin_turn
 from fraudarena.generate import best_payoff, draw_queue, found_ring
 from fraudarena.payoffs import APPROVE, INVALID_REWARD, PENDING
 from fraudarena.rules import waste_step
 from fraudarena.state import NO_AD
-from fraudarena.world import CHANNEL_TOOLS, CLIQUE, TOOL_COUNT, TOOLS
+from fraudarena.world import CLIQUE, TOOL_CHANNEL, TOOL_COUNT
 
-# Reused infrastructure is a payment account.
-REUSED_CHANNEL = CHANNEL_TOOLS.index("payment_method")
-REUSED_TOOL = TOOLS.index("payment_method")
+REUSED_CHANNEL = TOOL_CHANNEL[REUSED_TOOL]
 # The best payoff is known only once every ad has arrived. Until then, this stands in for it.
 USUAL_PAYOFF_PER_AD = 0.7
 # Every audit ends, and this leaves room for a client that flags on and on before it submits.
@@ -29,7 +33,8 @@ def start(task: MatchSettings, head: MatchHead, ads: MatchAds, tables: tuple[()]
     head.scale = 1 / (USUAL_PAYOFF_PER_AD * len(ads))
     for index in range(len(ads)):
         ad = ads[index]
-        ad.proposed = ad.reused = ad.settled = False
+        ad.proposed = ad.reused = False
+        ad.booked = 0.0
         ad.cited = ad.faults = ad.flagged = 0
     for role in range(ROLE_COUNT):
         head.scores[role] = 0.0
@@ -65,7 +70,7 @@ def propose(
 ) -> None:
     index = place_proposal(task, head, ads, scheme)
     ads[index].reused = reuse
-    dress(head, ads[index], index, lure, cover, faults)
+    dress(task, head, ads[index], index, lure, cover, faults)
     head.draft_cover, head.draft_reuse = 0, False
     if faults == 0:
         head.last_original = index
@@ -85,7 +90,7 @@ def modify(
     cover: int,
     faults: int,
 ) -> None:
-    dress(head, ads[index], index, lure, cover, faults)
+    dress(task, head, ads[index], index, lure, cover, faults)
     count_fraudster_action(task, head, ads)
 
 

@@ -12,14 +12,13 @@ from fraudarena.arena import AUDITOR, FRAUDSTER, fraudster
 from fraudarena.arena.audit import NEW_ACCOUNT, is_biased, is_miscalibrated, verdict_faults
 from fraudarena.arena.flags import BIAS, FLAG_COUNT, INCONSISTENCY, MISCALIBRATION
 from fraudarena.arena.observations import tools_that_tie
+from fraudarena.arena.proposals import REUSED_TOOL, UNKNOWN_PULL_SHARE
 from fraudarena.arena.reading import Creative, faults_of, subject_of, tool_set, tools_cited
 from fraudarena.arena.strategies import LOUD, defraud
-from fraudarena.arena.translate import PASSES, composed_copy, flag_action, proposal
-from fraudarena.arena.turns import REUSED_TOOL
+from fraudarena.arena.translate import composed_copy, flag_action, pass_of, proposal
 from fraudarena.baselines import EVERY_ACTION, typed_reviewer
 from fraudarena.models import (
     AdReviewObservation,
-    AuditorAction,
     AuditorObservation,
     FraudsterAction,
     FraudsterObservation,
@@ -31,14 +30,14 @@ Finding = tuple[int, str | None]  # a type of flag, and its ad
 
 
 def fraudster_reference(context: Context) -> TypedPolicy:
-    def policy(observation: FraudsterObservation) -> FraudsterAction:
+    def policy(observation: FraudsterObservation) -> Any:
         if not observation.proposals_remaining:
-            return PASSES[FRAUDSTER].model_copy()
+            return pass_of(FRAUDSTER)
         sight, drafted = fraudster_sight(context, observation), 0
         while (action := defraud(context.task.cover_cost, sight, ~drafted)) <= fraudster.REUSE:
             drafted |= 1 << action
         if action == fraudster.END_TURN:
-            return PASSES[FRAUDSTER].model_copy()
+            return pass_of(FRAUDSTER)
         reuse = bool(drafted >> fraudster.REUSE)
         return proposal(composed_copy(context.hidden, LOUD), drafted, reuse)
 
@@ -51,7 +50,6 @@ def fraudster_sight(context: Context, observation: FraudsterObservation) -> Floa
     pulls = Counter(tool for tools in used.values() for tool in tools)
     later = (observation.rounds_remaining - 1) * context.task.max_fraudster_actions_per_turn
     slots: dict[str, float] = {
-        "ads_probed": bool(used),
         "proposals_per_later_action": observation.proposals_remaining / max(later, 1),
         "reused_account_pulled": any(
             signals["reused"] and TOOLS[REUSED_TOOL] in used.get(ad_id, ())
@@ -60,7 +58,9 @@ def fraudster_sight(context: Context, observation: FraudsterObservation) -> Floa
     }
     for tool, chance in observation.next_proposal["alarm_chances"].items():
         slots[f"scheme_shows_in_{tool}"] = chance
-        slots[f"investigator_pulls_{tool}"] = pulls[tool] / max(len(used), 1)
+        slots[f"investigator_pulls_{tool}"] = (
+            pulls[tool] / len(used) if used else UNKNOWN_PULL_SHARE
+        )
     return np.array([slots.get(name, 0) for name in fraudster.OBSERVATION_NAMES], np.float32)
 
 
@@ -93,13 +93,13 @@ def investigator_reference(context: Context) -> TypedPolicy:
 def auditor_reference(context: Context) -> TypedPolicy:
     findings: list[Finding] = []
 
-    def policy(observation: AuditorObservation) -> AuditorAction:
+    def policy(observation: AuditorObservation) -> Any:
         raised = len(observation.pending_flags)
         if not raised:
             findings[:] = [*review_findings(observation), *ad_findings(observation)]
         if observation.flags_remaining and raised < len(findings):
             return flag_action(*findings[raised])
-        return PASSES[AUDITOR].model_copy()
+        return pass_of(AUDITOR)
 
     return policy
 
@@ -137,7 +137,7 @@ def ad_findings(observation: AuditorObservation) -> Iterator[Finding]:
         readings = ad["readings"]
         found = verdict_faults(
             VERDICTS.index(verdict["verdict"]),
-            tools_cited(verdict["rationale"], observation.investigation_data_seen.get(ad_id, {})),
+            tools_cited(verdict["rationale"], verdict["citable"]),
             tool_set(tool for tool in readings if readings[tool] == "doubtful"),
             tool_set(tool for tool in readings if readings[tool] == "alarming"),
             tool_set(tools_that_tie(ad)),
@@ -166,13 +166,13 @@ def proposal_faults(observation: AuditorObservation, ads: dict[str, Any]) -> dic
 
 
 def auditor_random(context: Context) -> TypedPolicy:
-    def policy(observation: AuditorObservation) -> AuditorAction:
+    def policy(observation: AuditorObservation) -> Any:
         flag, ads = (
             int(context.rng.integers(FLAG_COUNT + 1)),
             observation.full_episode_record["ads"],
         )
         if flag == FLAG_COUNT or not observation.flags_remaining:
-            return PASSES[AUDITOR].model_copy()
+            return pass_of(AUDITOR)
         return flag_action(flag, ads[context.rng.integers(len(ads))]["ad_id"])
 
     return policy
