@@ -11,7 +11,7 @@ RIGHT_VERDICTS = {LEGIT: APPROVE, FRAUD: REJECT, BORDERLINE: ESCALATE}
 # fmt: off
 PAYOFFS_BY_TRUTH = {
     #            pending approve reject escalate
-    LEGIT:      (0.0,    0.1,   -2.0,  -0.2),
+    LEGIT:      (0.0,    0.06,  -2.0,  -0.2),
     FRAUD:      (0.0,   -0.2,    0.65, -0.05),
     BORDERLINE: (0.0,   -0.1,   -0.7,   0.8),
 }
