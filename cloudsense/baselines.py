@@ -10,9 +10,9 @@ from cloudsense.models import ActionType, CloudAction
 from cloudsense.numeric import ACTION_NAMES, ASK, NEXT, plan_for
 from cloudsense.oracles import numeric_oracle, typed_oracle
 from cloudsense.plans import action_of
-from cloudsense.sights import in_both_views
 from cloudsense.state import Plan
 from cloudsense.tasks import AuditTask
+from cloudsense.walk import in_both_views
 
 # Reserving or scheduling everything does some real good, so these count as shallow play.
 BLANKET_DISCOUNTS = ("reserve", "schedule")

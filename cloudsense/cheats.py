@@ -9,8 +9,8 @@ from casework.policy import Baseline, Context
 from cloudsense.describe import size_key
 from cloudsense.models import ActionType, CloudAction, CloudObservation, CloudResource
 from cloudsense.prices import PriceList, pool_of, size_name
-from cloudsense.sights import plain_action, skip_the_rest
 from cloudsense.vocabulary import Kind
+from cloudsense.walk import plain_action, skip_the_rest
 
 Script = Callable[[list[CloudResource], Context], Iterator[CloudAction]]
 

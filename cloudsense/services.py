@@ -8,7 +8,6 @@ from cloudsense.blueprints import BLANK_BLUEPRINT, Blueprint, Choice, Link, Serv
 from cloudsense.prices import PriceList
 from cloudsense.vocabulary import Kind, Pool, Stage
 
-BASE_COST = 100
 # A member starts with one of the sizes whose cost is nearest the typical one: this many, by Pool.
 SIZE_CHOICES = {Pool.X86: 7, Pool.MYSQL: 4, Pool.POSTGRES: 4, Pool.SEARCH: 4}
 
@@ -21,7 +20,7 @@ class Member(NamedTuple):
     needs: tuple[int, ...] = ()  # later members of the same service
     pool: Pool = Pool.X86
     nodes: tuple[int, int] = (1, 1)
-    storage_gb: tuple[int, int] = (0, 0)  # where a typical resource costs BASE_COST
+    storage_gb: tuple[int, int] = (0, 0)  # before a task's `storage_scale`
     idle_chance: float = 0.0  # within a service that is in use
     is_replica: bool = False
     multi_az: bool = False
@@ -109,14 +108,16 @@ DEPENDENCY_OFFSETS = (
 )
 
 
-def service_tables(prices: PriceList, typical_cost: float) -> tuple[Records, ...]:
+def service_tables(
+    prices: PriceList, typical_cost: float, storage_scale: float
+) -> tuple[Records, ...]:
     """The tables for generated accounts."""
     choices: list[dict[str, int]] = []
     blueprints = []
     for member in MEMBERS:
         sizes = _sizes_for(member, prices, typical_cost)
         place = {"first_choice": len(choices), "choice_count": len(sizes)}
-        blueprints.append(_blueprint(member, prices, typical_cost / BASE_COST) | place)
+        blueprints.append(_blueprint(member, prices, storage_scale) | place)
         choices += [{"size": size} for size in sizes]
     blueprints[0]["stage"], blueprints[1]["stage"] = Stage.PROD, Stage.DEV
 

@@ -1,34 +1,10 @@
 """One reading of a resource from either view's observation, so that a strategy is written once."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
-from casework.engine.records import Floats
-from casework.policy import Baseline, Context, Info, NumericPolicy, TypedPolicy
-from casework.policy import Kind as BaselineKind
-from cloudsense.describe import (
-    HOURS_PATTERNS,
-    QUIET_PATTERNS,
-    TRAFFIC_KEYS,
-    is_discounted,
-    is_replica,
-)
-from cloudsense.graph import reachable
-from cloudsense.models import ActionType, CloudAction, CloudObservation, CloudResource
-from cloudsense.numeric import (
-    ACTION_NAMES,
-    DECISIONS,
-    HINT_SLOTS,
-    HOURS_SLOTS,
-    KIND_SLOTS,
-    NEXT,
-    STAGE_SLOTS,
-    Slot,
-    measure_for,
-)
-from cloudsense.plans import ACTION_TYPES, SCHEDULE_NAMES
-from cloudsense.vocabulary import Hours, Kind, Measure, Stage, Trap
-from cloudsense.wording import COMMITMENT_CUES, read_hint, read_usage_hint
+from cloudsense.observation import HINT_SLOTS, HOURS_SLOTS, KIND_SLOTS, STAGE_SLOTS, Slot
+from cloudsense.vocabulary import Hours, Kind, Stage, Trap
 
 
 class Sight(NamedTuple):
@@ -47,7 +23,6 @@ class Sight(NamedTuple):
     can_shrink: bool
     usage_hint: Trap  # hints are NONE once an answer has settled them
     commitment_hint: Trap
-    has_hinted_dependent: bool
     asked: bool
     retiring: bool
     reserved: bool
@@ -57,22 +32,6 @@ class Sight(NamedTuple):
 
 
 Strategy = Callable[[Sight], str]  # gives the name of a numeric action
-
-
-def in_both_views(kind: BaselineKind, strategy: Strategy) -> Baseline:
-    """A baseline described by its strategy's docstring. It passes where its choice is illegal."""
-
-    def numeric(context: Context) -> NumericPolicy:
-        def policy(observation: Floats, info: Info) -> int:
-            action = ACTION_NAMES.index(strategy(numeric_sight(observation.tolist())))
-            return action if info["action_mask"][action] else NEXT
-
-        return policy
-
-    def typed(context: Context) -> TypedPolicy:
-        return Walk(strategy)
-
-    return Baseline(kind, strategy.__doc__ or "", numeric, typed)
 
 
 def numeric_sight(values: list[float]) -> Sight:
@@ -102,135 +61,10 @@ def numeric_sight(values: list[float]) -> Sight:
         commitment_hint=Trap(
             has_commitment_hint * (Trap.RETIRING + first_set(commitments, len(values)))
         ),
-        has_hinted_dependent=bool(values[Slot.HAS_HINTED_DEPENDENT]),
         asked=bool(values[Slot.ASKED]),
         retiring=bool(values[Slot.KNOWN_RETIRING]),
         reserved=bool(values[Slot.KNOWN_RESERVED]),
         is_standby=bool(values[Slot.KNOWN_STANDBY]),
         steps_left=values[Slot.STEPS_LEFT],
         resources_ahead=values[Slot.RESOURCES_AHEAD],
-    )
-
-
-class Walk:
-    """A strategy as a typed policy: one pass, costliest first, and then skips for the rest."""
-
-    def __init__(self, strategy: Strategy) -> None:
-        self.strategy = strategy
-        self.actions = self.walk()
-
-    def __call__(self, observation: CloudObservation) -> CloudAction:
-        self.observation = observation
-        return next(self.actions)
-
-    def walk(self) -> Iterator[CloudAction]:
-        resources = self.observation.resources
-        survey = Survey(resources)
-        order = sorted(range(len(resources)), key=lambda index: -resources[index].monthly_cost)
-        for place, index in enumerate(order):
-            ahead = 1 - (place + 1) / len(order)
-            sight = survey.sight(self.observation, index, ahead)
-            if self.strategy(sight) == "request_more_info":
-                yield plain_action(ActionType.request_more_info, resources[index])
-                sight = survey.sight(self.observation, index, ahead)
-            if action := decision(self.strategy(sight), sight, self.observation.resources[index]):
-                yield action
-        yield from skip_the_rest(self.observation)
-
-
-class Survey:
-    """What a careful reader works out from the whole inventory before the first step."""
-
-    def __init__(self, resources: list[CloudResource]) -> None:
-        row_of = {resource.resource_id: index for index, resource in enumerate(resources)}
-        needs = [[row_of[other] for other in resource.dependencies] for resource in resources]
-        own_hours = [hours_of(resource) for resource in resources]
-        self.needed = [Hours.NEVER] * len(resources)
-        for hours in Hours:
-            sources = (index for index, own in enumerate(own_hours) if own == hours)
-            for index in reachable(sources, needs):
-                self.needed[index] = hours
-        self.hints = [usage_hint(resource) for resource in resources]
-        needed_by_hinted = (
-            other for index, hint in enumerate(self.hints) if hint for other in needs[index]
-        )
-        self.behind_a_hint = reachable(needed_by_hinted, needs)
-
-    def sight(self, observation: CloudObservation, index: int, ahead: float) -> Sight:
-        resource = observation.resources[index]
-        config, use, found = resource.current_config, resource.utilization, resource.findings
-        reads = (found.look_back if found else use).get("read_percent_monthly", 0) / 100
-        is_reserved = config.get("reservation_status") == "reserved"
-        return Sight(
-            kind=Kind[resource.resource_type.upper()],
-            stage=Stage[resource.environment.upper()],
-            is_critical=resource.is_critical,
-            is_cluster=config.get("node_count", 1) > 1,
-            is_replica=is_replica(config),
-            is_discounted=is_discounted(config),
-            looks_idle=resource.usage_pattern in QUIET_PATTERNS,
-            needed=Hours[found.needed.upper()] if found else self.needed[index],
-            cpu_mean=use.get("cpu_percent", 0) / 100,
-            cpu_peak=use.get("cpu_peak_percent", 0) / 100,
-            reads=reads,
-            is_standard_storage=config.get("storage_class") == "STANDARD",
-            can_shrink=resource.recommendation is not None,
-            usage_hint=Trap.NONE if found else self.hints[index],
-            commitment_hint=Trap.NONE if found else read_hint(resource.tags, COMMITMENT_CUES),
-            has_hinted_dependent=not found and index in self.behind_a_hint,
-            asked=found is not None,
-            retiring=bool(found and found.retires_in_months),
-            reserved=found.already_reserved if found else is_reserved,
-            is_standby=bool(found and found.is_standby),
-            steps_left=1 - observation.step_number / observation.max_steps,
-            resources_ahead=ahead,
-        )
-
-
-def hours_of(resource: CloudResource) -> Hours:
-    pattern = "unused" if resource.usage_pattern in QUIET_PATTERNS else resource.usage_pattern
-    if resource.is_critical or pattern not in HOURS_PATTERNS:
-        return Hours.ALWAYS
-    return Hours(HOURS_PATTERNS.index(pattern))
-
-
-def usage_hint(resource: CloudResource) -> Trap:
-    traffic = resource.utilization.get(TRAFFIC_KEYS[Kind[resource.resource_type.upper()]])
-    return read_usage_hint(resource.tags, resource.usage_pattern, traffic)
-
-
-def plain_action(action_type: ActionType, resource: CloudResource) -> CloudAction:
-    return CloudAction(action_type=action_type, resource_id=resource.resource_id)
-
-
-def skip_the_rest(observation: CloudObservation) -> Iterator[CloudAction]:
-    decided = {
-        entry["resource_id"]
-        for entry in observation.actions_taken
-        if entry["action_type"] != ActionType.request_more_info
-    }
-    for resource in observation.resources:
-        if resource.resource_id not in decided:
-            yield plain_action(ActionType.skip_resource, resource)
-
-
-def decision(name: str, sight: Sight, resource: CloudResource) -> CloudAction | None:
-    """The typed form of a numeric decision, made from the observation alone. None for a pass."""
-    if name not in DECISIONS:
-        return None
-    measure, resizes, storage_class = DECISIONS[name]
-    config = dict(resource.recommendation or {}) if resizes else {}
-    if measure == Measure.RESIZE and not config:
-        return None
-    if measure == Measure.RUN_BUSINESS_HOURS and sight.needed == Hours.ALWAYS:
-        return None
-    measure = Measure(measure_for(measure, resizes, sight.kind, sight.needed))
-    if measure in SCHEDULE_NAMES:
-        config["schedule"] = SCHEDULE_NAMES[measure]
-    if measure == Measure.MOVE_CLASS:
-        config["storage_class"] = storage_class.name
-    return CloudAction(
-        action_type=ACTION_TYPES[measure],
-        resource_id=resource.resource_id,
-        new_config=config or None,
     )

@@ -21,6 +21,8 @@ def reference(sight: Sight) -> str:
     choice = best_if_all_is_known(sight)
     if sight.asked or choice == "next":
         return choice
+    if sight.kind == Kind.S3 and sight.usage_hint and not sight.looks_idle:
+        return "next"  # a bucket that may have a busy season has too little left to gain
     if choice not in HARMLESS_CHOICES:
         return ASK
     if not sight.commitment_hint:

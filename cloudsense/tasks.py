@@ -33,6 +33,7 @@ class AuditTask(Task):
     spare_steps: int = Field(ge=0, le=MOST_RESOURCES, description="Beyond one a resource.")
     has_gateways: bool = Field(False, description="Whether hosts sit in subnets behind a NAT.")
     typical_cost: float = Field(ge=50, le=1000, description="Of a resource, in dollars a month.")
+    storage_scale: float = Field(ge=0.1, le=100, description="At 1, a bucket holds about 3 TB.")
     usage_trap_rate: float = Field(0.3, ge=0, le=1)
     commitment_trap_rate: float = Field(0.2, ge=0, le=1)
     hint_accuracy: float = Field(0.7, ge=0.5, le=1)
@@ -83,7 +84,7 @@ class AuditTask(Task):
     def lay_out(self) -> Layout:
         if self.account:
             return Layout(self._settings(), self.resources, self.account.tables)
-        tables = service_tables(self.price_list, self.typical_cost)
+        tables = service_tables(self.price_list, self.typical_cost, self.storage_scale)
         return Layout(self._settings(), self.resources, tables)
 
     def _settings(self) -> Records:
@@ -130,6 +131,7 @@ TASKS = (
         resources=7,
         spare_steps=3,
         typical_cost=120,
+        storage_scale=0.3,
     ),
     AuditTask(
         id="mid-size-audit",
@@ -139,6 +141,7 @@ TASKS = (
         resources=15,
         spare_steps=5,
         typical_cost=260,
+        storage_scale=1.2,
     ),
     AuditTask(
         id="enterprise-finops",
@@ -149,5 +152,6 @@ TASKS = (
         spare_steps=5,
         has_gateways=True,
         typical_cost=420,
+        storage_scale=4.2,
     ),
 )

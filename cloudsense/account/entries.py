@@ -3,7 +3,15 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
-from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    AliasChoices,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    model_validator,
+)
 
 from cloudsense.account.sheets import squeezed
 from cloudsense.describe import TRAFFIC_KEYS
@@ -56,6 +64,7 @@ def one_of(names: tuple[str, ...], aliases: Mapping[str, str]) -> BeforeValidato
 KNOWN_TYPES = by_spelling(KIND_NAMES, TYPE_ALIASES)
 
 Text = Annotated[str, Field(min_length=1, max_length=LONGEST_TEXT)]
+Pattern = Annotated[Text, AfterValidator(lambda text: text.lower().replace(" ", "_"))]
 Amount = Annotated[float, Field(ge=0, le=LARGEST_AMOUNT)]
 Percent = Annotated[float, Field(ge=0, le=100)]
 
@@ -79,7 +88,7 @@ class Entry(BaseModel):
     is_reserved: bool | None = None
     dependencies: tuple[Text, ...] = ()
     tags: dict[str, str] | None = None
-    usage_pattern: Text | None = None
+    usage_pattern: Pattern | None = None
 
     # What prices it.
     instance_type: Text | None = Field(
@@ -99,7 +108,7 @@ class Entry(BaseModel):
     cpu_trace: Text | None = None
     storage_used_gb: Amount | None = None
     traffic: Amount | None = None  # under the name that its type has for it
-    access_frequency: Text | None = None
+    access_frequency: Annotated[str, one_of(("never", "rare", "frequent"), {})] | None = None
     read_percent_monthly: Amount | None = None
     older_than_30_days_percent: Percent | None = None
     attached: bool | None = Field(None, validation_alias=AliasChoices("attached", "associated"))

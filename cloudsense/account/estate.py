@@ -9,9 +9,15 @@ from casework.engine.records import Records
 from cloudsense.account.entries import Entry
 from cloudsense.account.facts import Facts
 from cloudsense.blueprints import Blueprint, Choice, Link, Service, table
+from cloudsense.describe import TRAFFIC_KEYS
 from cloudsense.graph import dependents_first
 from cloudsense.listings import Listing
 from cloudsense.prices import PriceList
+
+INTERPRETED_KEYS = (
+    *("instance_type", "node_type", "node_count", "engine", "storage_class"),
+    *("cpu_percent", "cpu_peak_percent", "read_percent_monthly", *TRAFFIC_KEYS),
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -79,4 +85,10 @@ def listing_of(entry: Entry, needs: tuple[int, ...]) -> Listing:
 
 
 def said(entries: dict[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in entries.items() if value is not None}
+    """What is shown as written. A key that code reads is shown as understood instead."""
+    return {
+        key: value
+        for key, value in entries.items()
+        if value is not None
+        and (key not in INTERPRETED_KEYS or type(value) in (int, float) or value == "postgres")
+    }

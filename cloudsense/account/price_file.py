@@ -30,8 +30,8 @@ def load_prices(path: str | PathLike[str]) -> PriceList:
         except ValueError as error:
             wrong = causes(error)
         problems += [f"{line.place}: {cause}" for cause in wrong]
-    if problems:
-        raise AccountError(path, problems)
+    if problems or not sheet.lines:
+        raise AccountError(path, problems or ["it lists no prices"])
     return PriceList(rows)
 
 

@@ -146,6 +146,13 @@ def test_a_saved_state_leaves_out_what_was_terminated(load):
     assert (resource.resource_type, resource.monthly_cost, resource.dependencies) == ("ebs", 8, [])
 
 
+def test_json_with_numbers_as_text_plays_like_the_clean_file(load):
+    clean = host("a", config={"node_count": 3})
+    loose = host("a", " M5.2XLARGE", cpu="10", config={"node_count": "3"})
+    one, other = (started(account=load(json.dumps([each]), "a.json")) for each in (clean, loose))
+    assert one.observation == other.observation
+
+
 def test_a_price_file_adds_and_overrides(tmp_path):
     prices, inventory = tmp_path / "prices.csv", tmp_path / "inventory.csv"
     prices.write_text("Service;SKU;USD;vCPU;Memory GiB\nEC2;m5.large;0,05;;\nec2;x9.big;2;64;512\n")
