@@ -48,7 +48,7 @@ class CloudAction(BaseModel):
     action_type: ActionType
     resource_id: str
     new_config: dict[str, Any] | None = None
-    reasoning: str = Field("", description="Recorded in the history. It earns nothing.")
+    reasoning: str = Field(default="", description="Recorded in the history. It earns nothing.")
 
 
 class Findings(BaseModel):

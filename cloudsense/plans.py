@@ -126,7 +126,7 @@ def check_keys(row: Resource, action_type: ActionType, config: Mapping[str, Any]
 
 def find_size(prices: PriceList, row: Resource, name: object) -> int:
     spelled = size_name(name) if isinstance(name, str) else ""
-    size = prices.size_index.get((row.pool, spelled))
+    size = prices.size_index.get((Pool(row.pool), spelled))
     if size is not None:
         return size
     exists = any(other.name == spelled for other in prices.sizes)

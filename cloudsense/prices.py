@@ -84,7 +84,7 @@ class PriceList:
     """Prices by service and SKU. A later row overrides an earlier one."""
 
     def __init__(self, rows: Iterable[Price]) -> None:
-        self.rows = {(row.service, row.sku): row for row in rows}
+        self.rows: dict[tuple[str, str], Price] = {(row.service, row.sku): row for row in rows}
         sizes = [_size(row) for row in self.rows.values() if row.service in SIZED_SERVICES]
         self.sizes: list[Size] = []
         # Each pool starts with its good buys, so that a search for the cheapest fit is short.

@@ -31,14 +31,20 @@ class AuditTask(Task):
     id_word: str = Field(pattern=r"^[a-z]+$", description="The middle of each resource id.")
     resources: int = Field(ge=1, le=MOST_RESOURCES)
     spare_steps: int = Field(ge=0, le=MOST_RESOURCES, description="Beyond one a resource.")
-    has_gateways: bool = Field(False, description="Whether hosts sit in subnets behind a NAT.")
+    has_gateways: bool = Field(
+        default=False, description="Whether hosts sit in subnets behind a NAT."
+    )
     typical_cost: float = Field(ge=50, le=1000, description="Of a resource, in dollars a month.")
     storage_scale: float = Field(ge=0.1, le=100, description="At 1, a bucket holds about 3 TB.")
-    usage_trap_rate: float = Field(0.3, ge=0, le=1)
-    commitment_trap_rate: float = Field(0.2, ge=0, le=1)
-    hint_accuracy: float = Field(0.7, ge=0.5, le=1)
-    damage_multiple: float = Field(3.0, ge=1.5, le=1000, description="Of a resource's cost.")
-    account: InstanceOf[Account] | None = Field(None, description="Played in place of drawn ones.")
+    usage_trap_rate: float = Field(default=0.3, ge=0, le=1)
+    commitment_trap_rate: float = Field(default=0.2, ge=0, le=1)
+    hint_accuracy: float = Field(default=0.7, ge=0.5, le=1)
+    damage_multiple: float = Field(
+        default=3.0, ge=1.5, le=1000, description="Of a resource's cost."
+    )
+    account: InstanceOf[Account] | None = Field(
+        default=None, description="Played in place of drawn ones."
+    )
     prices: InstanceOf[PriceList] | None = None
 
     @model_validator(mode="after")

@@ -109,7 +109,7 @@ def write_report(path: Path, reports: Mapping[str, Iterable[ReportLine]], episod
                 writer.writerow(map(as_cell, cells))
 
 
-def as_cell(value: str | float) -> str | float:
+def as_cell(value: Any) -> Any:
     if isinstance(value, str):
         # A spreadsheet would run a name that starts like a formula.
         return f"'{value}" if value.startswith(FORMULA_STARTS) else value
