@@ -37,7 +37,7 @@ def all_at_once(play, recordings):
 
 
 def test_500_sockets_and_500_http_clients_get_their_own_scores(name):
-    recordings = [record(name, seed) for seed in range(CLIENTS)]
+    recordings = [record(name, seed)._replace(observations=[]) for seed in range(CLIENTS)]
 
     async def over_socket(played, started):
         async with AdFraudEnv(url, timeout=PATIENCE) as client:  # `ask` suits any /ws
@@ -60,7 +60,10 @@ def test_500_sockets_and_500_http_clients_get_their_own_scores(name):
 
 
 def test_500_matches_get_their_own_scores():
-    recordings = [record_match(seed) for seed in range(CLIENTS)]
+    recordings = [
+        played._replace(moves=[move._replace(observation={}) for move in played.moves])
+        for played in map(record_match, range(CLIENTS))
+    ]
 
     async def play(played, started):
         async with MatchClient(url, timeout=PATIENCE) as match:
