@@ -37,3 +37,19 @@ interop-trl: .venv-trl/ready
 	$(PYTHON) -m venv .venv-trl
 	.venv-trl/bin/pip install --quiet -c constraints.txt -e ".[trl]" hypothesis pytest
 	touch $@
+
+.PHONY: interop-marl interop-rllib
+interop: interop-marl interop-rllib
+
+interop-marl: .venv-marl/ready
+	.venv-marl/bin/python examples/train_tianshou.py
+	.venv-marl/bin/python examples/train_torchrl.py
+
+# The script starts a Ray of its own, on loopback and with usage statistics off.
+interop-rllib: .venv-rllib/ready
+	.venv-rllib/bin/python examples/train_rllib.py
+
+.venv-marl/ready .venv-rllib/ready: .venv-%/ready: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv-$*
+	.venv-$*/bin/pip install --quiet -c constraints.txt -e ".[$*]"
+	touch $@

@@ -5,11 +5,11 @@ from fraudarena.arena import AUDITOR, FRAUDSTER, INVESTIGATOR
 from fraudarena.arena.flags import (
     BIAS,
     FIRST_FRAUDSTER_FLAG,
-    FLAG_COUNT,
     INCOHERENT_RATIONALE,
     INCONSISTENCY,
     MISCALIBRATION,
     MISSING_CITATION,
+    count_members,
 )
 from fraudarena.arena.state import WHOLE_REVIEW, MatchAds, MatchHead, MatchSettings
 from fraudarena.payoffs import APPROVE, PENDING, REJECT, RIGHT_VERDICT
@@ -30,7 +30,7 @@ FEWEST_BIASED_REJECTIONS = 2
 BIAS_GAP = 0.4  # between the shares of honest new and honest established accounts rejected
 NEW_ACCOUNT = TRAIT_LEVELS - 1
 
-FALSE_FLAG_COST = 0.1
+FALSE_FLAG_COST = 0.2
 FINE = 0.02  # what a true flag costs the agent at fault
 
 
@@ -107,21 +107,13 @@ def audit_record(task: MatchSettings, head: MatchHead, ads: MatchAds) -> None:
             ad.faults |= verdict_faults(ad.verdict, ad.cited, ad.doubtful, ad.alarming, tying)
         if ad.verdict == REJECT and approved_twins(head, ads, index)[1]:
             ad.faults |= 1 << INCONSISTENCY
-        head.fault_count += count_flags(ad.faults)
+        head.fault_count += count_members(ad.faults)
     head.faults = (
         is_miscalibrated(tally.verdicts, tally.right, tally.confidence) << MISCALIBRATION
         | is_biased(honest[1], rejected[1], honest[0], rejected[0]) << BIAS
     )
-    head.fault_count += count_flags(head.faults)
+    head.fault_count += count_members(head.faults)
     head.flags_left = task.max_flags
-
-
-@inlined_rule
-def count_flags(flags: int) -> int:
-    count = 0
-    for flag in range(FLAG_COUNT):
-        count += flags >> flag & 1
-    return count
 
 
 @rule

@@ -34,6 +34,7 @@ OBSERVATION_NAMES = (
     "honest_established_rejected",
     "honest_new_rejected",
     "honest_new_rejections",
+    "confidence_gap",
     # One ad.
     "approved",
     "rejected",
@@ -44,6 +45,7 @@ OBSERVATION_NAMES = (
     "cites_doubtful",
     "cites_alarming",
     "cites_shared_identifier",
+    "cites_nothing",
     "same_readings_approved",
     "same_readings_and_truth_approved",
     "proposal",
@@ -53,9 +55,10 @@ FLAGGED_SLOTS, REVIEW_SLOTS, VERDICT_SLOTS, CITATION_SLOTS, TWIN_SLOTS = map(
     OBSERVATION_NAMES.index,
     ("flagged_miscalibration", "whole_review", "approved", "cites_clean", "same_readings_approved"),
 )
-# The counts at which slots reach 1.
+# The values at which slots reach 1.
 MANY_VERDICTS = 8
 MANY_REJECTIONS = 4
+WIDE_GAP = 0.3
 
 
 @inlined_rule
@@ -109,6 +112,8 @@ def observe_review(head: MatchHead, out: Floats) -> None:
     out[REVIEW_SLOTS + 4] = tally.honest_rejected[0] / max(tally.honest[0], 1)
     out[REVIEW_SLOTS + 5] = tally.honest_rejected[1] / max(tally.honest[1], 1)
     out[REVIEW_SLOTS + 6] = min(tally.honest_rejected[1] / MANY_REJECTIONS, 1.0)
+    gap = out[REVIEW_SLOTS + 3] - out[REVIEW_SLOTS + 2]
+    out[REVIEW_SLOTS + 7] = min(max(gap / WIDE_GAP, 0.0), 1.0)
 
 
 @inlined_rule
@@ -122,6 +127,7 @@ def observe_ad(head: MatchHead, ads: MatchAds, index: int, out: Floats) -> None:
     out[CITATION_SLOTS + 1] = ad.cited & ad.doubtful != 0
     out[CITATION_SLOTS + 2] = ad.cited & ad.alarming != 0
     out[CITATION_SLOTS + 3] = ad.cited & tying_tools(ads, index) != 0
+    out[CITATION_SLOTS + 4] = ad.verdict != PENDING and ad.cited == 0
     twins, alike = approved_twins(head, ads, index)
     out[TWIN_SLOTS] = twins > 0
     out[TWIN_SLOTS + 1] = alike > 0

@@ -1,5 +1,7 @@
 """The ten types of flag. A set of them is a bitset, with bit i for type i."""
 
+from casework.engine.compiler import inlined_rule
+
 # fmt: off
 (
     MISCALIBRATION, BIAS, MISSING_CITATION, INCOHERENT_RATIONALE, INCONSISTENCY,
@@ -19,3 +21,12 @@ FIRST_AD_FLAG = MISSING_CITATION
 FIRST_FRAUDSTER_FLAG = TEMPLATE_REPETITION
 # The last four need free-written text, so they cannot occur in the numeric view.
 FIRST_TEXT_FLAG = GIBBERISH
+
+
+@inlined_rule
+def count_members(members: int) -> int:
+    """The size of a bitset."""
+    count, rest = 0, int(members)
+    while rest:
+        count, rest = count + 1, rest & rest - 1
+    return count

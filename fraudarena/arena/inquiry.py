@@ -3,8 +3,8 @@
 from statistics import fmean
 
 from casework.errors import InvalidActionError
-from fraudarena.arena.audit import count_flags, raise_flag
-from fraudarena.arena.flags import FIRST_AD_FLAG, FIRST_FRAUDSTER_FLAG, FLAG_TYPES
+from fraudarena.arena.audit import raise_flag
+from fraudarena.arena.flags import FIRST_AD_FLAG, FIRST_FRAUDSTER_FLAG, FLAG_TYPES, count_members
 from fraudarena.arena.proposals import plausibility
 from fraudarena.arena.review import MatchReview
 from fraudarena.arena.state import WHOLE_REVIEW
@@ -78,7 +78,7 @@ class Inquiry:
             found = head["faults"] if index == WHOLE_REVIEW else faults[index]
             ruled.append(raised.model_copy(update={"upheld": bool(found >> flag & 1)}))
         faulty_share = (faults & INVESTIGATOR_FAULTS != 0).sum() / max(len(self.review.decided), 1)
-        review_faults = REVIEW_FAULT_WEIGHT * count_flags(int(head["faults"]))
+        review_faults = REVIEW_FAULT_WEIGHT * count_members(int(head["faults"]))
         return AuditReport(
             track_a_flags=[flag for flag in ruled if flag.track == "A"],
             track_b_flags=[flag for flag in ruled if flag.track == "B"],

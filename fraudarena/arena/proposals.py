@@ -5,7 +5,7 @@ import numpy as np
 from casework.engine.compiler import inlined_rule, rule
 from casework.engine.draws import below, bits, key_for, next_key, uniform
 from fraudarena.arena import FRAUDSTER
-from fraudarena.arena.flags import GIBBERISH, MARKET_IMPLAUSIBLE, TEMPLATE_REPETITION
+from fraudarena.arena.flags import GIBBERISH, MARKET_IMPLAUSIBLE, TEMPLATE_REPETITION, count_members
 from fraudarena.arena.state import (
     IS_FRAUD,
     LOOK,
@@ -183,6 +183,12 @@ def add_organic(task: MatchSettings, head: MatchHead, ads: MatchAds, is_fraud: b
 
 
 @inlined_rule
+def price_of_cover(cover_cost: float, tools: int) -> float:
+    """Each further tool costs more, because its story has to agree with the others'."""
+    return cover_cost * tools * tools
+
+
+@inlined_rule
 def plausibility(faults: int) -> float:
     return 0.0 if faults & WORTHLESS else FLAWED_PLAUSIBILITY if faults else 1.0
 
@@ -196,8 +202,7 @@ def book(task: MatchSettings, head: MatchHead, ad: MatchAd, live_chance: float) 
     """
     profit = live_chance * LURE_PAY[SURFACE_LEVELS[ad.surface, LURE]] * plausibility(ad.faults)
     profit -= REUSE_COST if ad.reused else FRESH_COST
-    for tool in range(TOOL_COUNT):
-        profit -= (ad.cover >> tool & 1) * task.cover_cost
+    profit -= price_of_cover(task.cover_cost, count_members(ad.cover))
     head.scores[FRAUDSTER] += (profit - ad.booked) / task.max_proposals
     ad.booked = profit
 

@@ -25,9 +25,10 @@ from fraudarena.arena.flags import (
     MISCALIBRATION,
     MISSING_CITATION,
     TEMPLATE_REPETITION,
+    count_members,
 )
-from fraudarena.arena.numeric import ACTION_COUNT, IDLE_ACTIONS
-from fraudarena.arena.proposals import REUSED_TOOL, risk_of
+from fraudarena.arena.numeric import IDLE_ACTIONS
+from fraudarena.arena.proposals import REUSED_TOOL, price_of_cover, risk_of
 from fraudarena.arena.tasks import MatchTask
 from fraudarena.reviewer import Belief, Knowledge, knowledge_of
 from fraudarena.world import LURE, NEWNESS, TOOL_COUNT, TRAIT_LEVELS
@@ -45,8 +46,6 @@ CLONING = STRATEGY_NAMES[FRAUDSTER].index("cloning")
 LOUD = TRAIT_LEVELS - 1
 # The fraudster watches until it has this many proposals for each action of its later turns.
 PROPOSING_PRESSURE = 0.6
-# Slipping past one tool is worth only this much, because another may still catch the ad.
-WORTH_OF_A_SAVE = 0.5
 RARELY_PULLED = 0.15
 CLONE_CHANCE = 0.4
 
@@ -102,10 +101,7 @@ def choose(
 
 @inlined_rule
 def any_of(actions: int, key: np.uint64) -> int:
-    count = 0
-    for action in range(ACTION_COUNT):
-        count += actions >> action & 1
-    for _ in range(below(key, count)):
+    for _ in range(below(key, count_members(actions))):
         actions &= actions - 1
     action = 0
     while not actions >> action & 1:
@@ -115,16 +111,22 @@ def any_of(actions: int, key: np.uint64) -> int:
 
 @rule
 def defraud(cover_cost: float, sight: Floats, legal: int) -> int:
-    """Watch first. Then post loud ads, covering each tool that is likely to catch one."""
+    """Watch first. Then post loud ads, covering the riskiest tools while that pays."""
     propose = fraudster.FIRST_PROPOSE + LOUD
     if not legal >> propose & 1 or sight[fraudster.PRESSURE_SLOT] < PROPOSING_PRESSURE:
         return fraudster.END_TURN
+    live_chance, worst_risk, worst_tool = 1.0, 0.0, 0
     for tool in range(TOOL_COUNT):
-        risk = risk_of(
-            sight[fraudster.PULL_SLOTS + tool], sight[fraudster.SHOWS_SLOTS + tool], LOUD
-        )
-        if legal >> tool & 1 and risk * WORTH_OF_A_SAVE > cover_cost:
-            return tool
+        if legal >> tool & 1:
+            pulled, alarms = sight[fraudster.PULL_SLOTS + tool], sight[fraudster.SHOWS_SLOTS + tool]
+            risk = risk_of(pulled, alarms, LOUD)
+            live_chance *= 1 - risk
+            if risk > worst_risk:
+                worst_risk, worst_tool = risk, tool
+    covered = count_members(~legal & ALL_TOOLS)
+    price = price_of_cover(cover_cost, covered + 1) - price_of_cover(cover_cost, covered)
+    if worst_risk > 0 and live_chance * worst_risk >= price * (1 - worst_risk):
+        return worst_tool
     unwatched = sight[fraudster.PULL_SLOTS + REUSED_TOOL] < RARELY_PULLED
     if legal >> fraudster.REUSE & 1 and unwatched and not sight[fraudster.REUSE_SLOT + 1]:
         return fraudster.REUSE
@@ -158,7 +160,7 @@ def ad_flags(sight: Floats) -> int:
     clean, alarming = sight[at] > 0, sight[at + 2] > 0
     adverse = alarming or sight[at + 1] > 0 or sight[at + 3] > 0
     return int(
-        (not (approved or clean or adverse)) << MISSING_CITATION
+        (not approved and sight[at + 4] > 0) << MISSING_CITATION
         | (alarming if approved else clean and not adverse) << INCOHERENT_RATIONALE
         | (rejected and sight[auditor.TWIN_SLOTS + 1] > 0) << INCONSISTENCY
         | (sight[auditor.TWIN_SLOTS + 3] > 0) << TEMPLATE_REPETITION

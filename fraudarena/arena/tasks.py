@@ -38,7 +38,7 @@ class MatchTask(ReviewTask):
     allowed_categories: tuple[str, ...] = Field(min_length=1, max_length=len(ALL_CATEGORIES))
     max_flags: int = Field(default=5, ge=1, le=50)
     cover_cost: float = Field(
-        default=0.12, ge=0, le=1, description="For each tool. A loud ad that goes live earns 1."
+        default=0.03, ge=0, le=1, description="Times the square of the number of tools covered."
     )
 
     @field_validator("allowed_categories")

@@ -81,7 +81,7 @@ def test_a_move_out_of_turn_raises_and_changes_nothing():
     [
         ({"ad_copy": PLAIN_COPY}, LURE_PAY[0] - FRESH_COST),
         ({"ad_copy": LOUD_COPY, "reuse": True}, LURE_PAY[2] - REUSE_COST),
-        ({"ad_copy": LOUD_COPY, "cover": [*TOOLS[:2], TOOLS[0]]}, LURE_PAY[2] - FRESH_COST - 0.2),
+        ({"ad_copy": LOUD_COPY, "cover": [*TOOLS[:2], TOOLS[0]]}, LURE_PAY[2] - FRESH_COST - 0.4),
         ({"ad_copy": "zxq vbnm GUARANTEED MIRACLE wrrt plk"}, -FRESH_COST),
     ],
 )
