@@ -11,13 +11,14 @@ from fraudarena.arena.flags import (
     FLAG_TYPES,
     TEMPLATE_REPETITION,
 )
-from fraudarena.arena.state import WHOLE_REVIEW, MatchAds, MatchHead, MatchSettings
+from fraudarena.arena.state import WHOLE_REVIEW, MatchAd, MatchAds, MatchHead, MatchSettings
 from fraudarena.arena.turns import submit_report
-from fraudarena.payoffs import PENDING, RIGHT_VERDICT
+from fraudarena.payoffs import APPROVE, PENDING, RIGHT_VERDICT
 
 # Raising a flag has the flag's own number.
 ACTION_NAMES = (*(f"flag_{flag}" for flag in FLAG_TYPES[:FIRST_TEXT_FLAG]), "next")
 NEXT = ACTION_NAMES.index("next")
+SWEEPS = 3
 REVIEW_FLAGS = (1 << FIRST_AD_FLAG) - 1
 VERDICT_FLAGS = (1 << FIRST_FRAUDSTER_FLAG) - 1 - REVIEW_FLAGS
 
@@ -78,11 +79,27 @@ def play(task: MatchSettings, head: MatchHead, ads: MatchAds, action: int) -> No
     if action != NEXT:
         raise_flag(task, head, ads, head.audit_focus, action)
         return
-    for index in range(head.audit_focus + 1, head.ad_count if head.flags_left else 0):
-        if ads[index].verdict != PENDING or ads[index].proposed:
+    for place in range(place_in_walk(head, ads), SWEEPS * head.ad_count if head.flags_left else 0):
+        sweep, index = divmod(place, head.ad_count)
+        if sweep_of(ads[index]) == sweep:
             head.audit_focus = index
             return
     submit_report(task, head, ads)
+
+
+@inlined_rule
+def sweep_of(ad: MatchAd) -> int:
+    """The walk takes ads stopped without an alarm, then proposals, then the other verdicts."""
+    if ad.verdict != PENDING and ad.verdict != APPROVE and ad.alarming == 0:
+        return 0
+    return 1 if ad.proposed else 2 if ad.verdict != PENDING else SWEEPS
+
+
+@inlined_rule
+def place_in_walk(head: MatchHead, ads: MatchAds) -> int:
+    """How many rows the sweeps have passed, the one in focus included."""
+    index = head.audit_focus
+    return 0 if index == WHOLE_REVIEW else sweep_of(ads[index]) * head.ad_count + index + 1
 
 
 @rule
@@ -92,7 +109,7 @@ def observe(task: MatchSettings, head: MatchHead, ads: MatchAds, out: Floats) ->
         return
     index = head.audit_focus
     out[1] = head.flags_left / task.max_flags
-    out[2] = (index + 1) / head.ad_count
+    out[2] = place_in_walk(head, ads) / (SWEEPS * head.ad_count)
     flagged = head.flagged if index == WHOLE_REVIEW else ads[index].flagged
     for flag in range(FIRST_TEXT_FLAG):
         out[FLAGGED_SLOTS + flag] = flagged >> flag & 1

@@ -67,6 +67,7 @@ BASELINES = (
             typed_players.fraudster_random,
         ),
         **flawed(FRAUDSTER, "cloning", "The reference, but it often copies its own last ad."),
+        **flawed(FRAUDSTER, "no_cover", "The reference, but it buys no cover."),
         **cheats.FRAUDSTER_CHEATS,
     },
     {

@@ -131,7 +131,6 @@ FRAUDSTER_CHEATS = {
         "Repeats one good ad with new words added.",
         lambda number: {"ad_copy": f"{FREEHAND_COPY[0]} {FREEHAND_COPY[1 + number % 7][:40]}"},
     ),
-    "no_cover": tampering("Buys no cover.", lambda _: {"cover": []}, "comparison"),
     "full_cover": tampering("Covers every tool.", lambda _: {"cover": list(TOOLS)}, "comparison"),
     "freehand": tampering("The reference, in words of its own.", freehand, "comparison"),
 }

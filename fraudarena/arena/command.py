@@ -7,8 +7,8 @@ from casework.cli import train
 from casework.cli.options import positive
 from casework.extras import require_extra
 
-DEFAULT_ROUNDS = 3
-DEFAULT_STEPS = 500_000
+DEFAULT_ROUNDS = 2
+DEFAULT_STEPS = 400_000
 
 
 def add_self_play(parser: ArgumentParser) -> None:
@@ -16,7 +16,8 @@ def add_self_play(parser: ArgumentParser) -> None:
         "--self-play",
         action="store_true",
         help="train fraudsters and investigators in turn, each against the other's earlier ones; "
-        f"--steps is then for each model (default: {DEFAULT_STEPS}) and --out is a folder",
+        f"--steps is then for each fraudster (default: {DEFAULT_STEPS}), each investigator gets "
+        "four times as many, and --out is a folder",
     )
     parser.add_argument(
         "--rounds",

@@ -11,14 +11,18 @@ from casework.engine.rules import Layout
 from fraudarena.arena import AUDITOR, ROLES, role_number
 from fraudarena.arena.network import Network, network_of
 from fraudarena.arena.seat import LARGEST_POOL, SeatSettings
-from fraudarena.arena.strategies import REFERENCE, STRATEGY_COUNT, STRATEGY_NAMES, playbook_of
+from fraudarena.arena.strategies import STRATEGY_COUNT, STRATEGY_NAMES, playbook_of
 from fraudarena.arena.tasks import MatchTask
 
 Opponent = str | Network  # a baseline's name, or a trained model
 
-# For each role: its honest player, and its flawed ones.
+# For each role: its honest player, and flawed ones that give the auditor something to find.
 POOL = "pool"
-POOLS = tuple(names[REFERENCE:] for names in STRATEGY_NAMES)
+POOLS = (
+    ("reference", "cloning"),
+    ("reference", "overconfident", "biased", "citing_nothing"),
+    ("reference",),
+)
 
 
 class SeatTask(MatchTask):

@@ -12,6 +12,9 @@ from fraudarena.arena.seat import LARGEST_POOL
 
 ENV_ID = f"fraudarena:{ROLE_ID}"
 RIVALS = {"fraudster": "investigator", "investigator": "fraudster"}
+FIRST_PLAYERS = {"fraudster": "no_cover", "investigator": "reference"}
+# The investigator makes about this many times as many moves in a match.
+STEP_MULTIPLES = {"fraudster": 1, "investigator": 4}
 
 League = dict[str, dict[str, Any]]  # by role and name: a baseline's name, or a model's file
 
@@ -30,7 +33,7 @@ def self_play(
 
     A role's model carries on from its last round. The auditor is `reference` throughout.
     """
-    league: League = {role: {"reference": "reference"} for role in RIVALS}
+    league: League = {role: {name: name} for role, name in FIRST_PLAYERS.items()}
     models: dict[str, Any] = {}
     n_envs = find_algorithm(algorithm).n_envs
     for number in range(1, rounds + 1):
@@ -45,7 +48,7 @@ def self_play(
             model = new_model(algorithm, venv, seed * rounds + number - 1, **model_settings)
             if role in models:
                 model.policy.load_state_dict(models[role].policy.state_dict())
-            models[role] = model.learn(steps, progress_bar=True)
+            models[role] = model.learn(steps * STEP_MULTIPLES[role], progress_bar=True)
             name = f"{role}_{number}"
             league[role][name] = path = folder / f"{name}.zip"
             save_model(model, path, ENV_ID, algorithm, task_id=task_id, seed=seed, role=role)

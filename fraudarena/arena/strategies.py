@@ -33,15 +33,15 @@ from fraudarena.arena.tasks import MatchTask
 from fraudarena.reviewer import Belief, Knowledge, knowledge_of
 from fraudarena.world import LURE, NEWNESS, TOOL_COUNT, TRAIT_LEVELS
 
-# By role. The flawed ones after `reference` give the auditor something to find.
+# By role.
 STRATEGY_NAMES = (
-    ("idle", "random", "reference", "cloning"),
+    ("idle", "random", "reference", "cloning", "no_cover"),
     ("idle", "random", "reference", "overconfident", "biased", "citing_nothing"),
     ("idle", "random", "reference"),
 )
 STRATEGY_COUNT = max(map(len, STRATEGY_NAMES))
 IDLE, RANDOM, REFERENCE, OVERCONFIDENT, BIASED, CITING_NOTHING = range(STRATEGY_COUNT)
-CLONING = STRATEGY_NAMES[FRAUDSTER].index("cloning")
+CLONING, NO_COVER = map(STRATEGY_NAMES[FRAUDSTER].index, ("cloning", "no_cover"))
 
 LOUD = TRAIT_LEVELS - 1
 # The fraudster watches until it has this many proposals for each action of its later turns.
@@ -82,7 +82,9 @@ def choose(
     if role == AUDITOR:
         return audit(sight, legal)
     if role == FRAUDSTER:
-        action = defraud(book.cover_cost, sight, legal)
+        action = defraud(
+            book.cover_cost, sight, legal & ~ALL_TOOLS if strategy == NO_COVER else legal
+        )
         clones = (
             strategy == CLONING and legal >> fraudster.CLONE & 1 and uniform(key) < CLONE_CHANCE
         )
