@@ -1,6 +1,6 @@
 """The best decision for a resource. The sum of these over an account scores 1."""
 
-from casework.engine.compiler import inlined_rule, rule
+from casework.engine.compiler import inlined_rule
 from cloudsense.measures import allows, has_size, plan_as_is, plan_to_fit, plan_to_move
 from cloudsense.outcomes import (
     RESERVED_SHARE,
@@ -16,7 +16,7 @@ from cloudsense.state import Needs, Plan, Resource, Settings
 from cloudsense.vocabulary import Hours, Kind, Measure, StorageClass
 
 
-@rule
+@inlined_rule
 def best_plan(task: Settings, resource: Resource, needs: Needs) -> Plan:
     """The plan that no typed action beats."""
     if needs.hours == Hours.NEVER:

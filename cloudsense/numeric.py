@@ -11,7 +11,7 @@ from cloudsense.blueprints import Tables
 from cloudsense.generate import generate
 from cloudsense.measures import allowed_measures, plan_as_is, plan_to_fit, plan_to_move
 from cloudsense.observation import OBSERVATION_NAMES, observe
-from cloudsense.queue import focus_next, line_up
+from cloudsense.queue import focus_next, line_up, look_ahead
 from cloudsense.rules import (
     MEASURE_NAMES,
     ask,
@@ -130,4 +130,5 @@ RULES = Rules(
     observation_names=OBSERVATION_NAMES,
     action_names=ACTION_NAMES,
     measure_names=MEASURE_NAMES,
+    look_ahead=look_ahead,
 )

@@ -1,8 +1,9 @@
 """The numeric view's order, costliest first."""
 
 from casework.engine.compiler import inlined_rule, rule
+from casework.engine.prefetch import prefetch
 from casework.engine.records import Rows
-from cloudsense.state import Ledger, Resource
+from cloudsense.state import Ledger, Resource, Settings
 
 INDEX_BITS = 20
 LAST_INDEX = (1 << INDEX_BITS) - 1
@@ -25,6 +26,8 @@ def line_up(head: Ledger, resources: Rows[Resource]) -> None:
         sink(resources, resources[remaining].heap, 0, remaining)
         resources[last].following = costliest(resources)
         last = costliest(resources)
+    resources[last].following = last
+    head.following = resources[head.focus].following
     head.queued, head.cost_ahead = count - 1, head.bill - resources[head.focus].cost
 
 
@@ -34,9 +37,15 @@ def focus_next(head: Ledger, resources: Rows[Resource]) -> None:
     if head.queued == 0:
         head.done = True
         return
-    head.focus = resources[head.focus].following
+    head.focus, head.following = head.following, resources[head.following].following
     head.cost_ahead -= resources[head.focus].cost
     head.queued -= 1
+
+
+@inlined_rule
+def look_ahead(task: Settings, head: Ledger, resources: Rows[Resource]) -> None:
+    prefetch(resources[head.focus])
+    prefetch(resources[head.following])
 
 
 @inlined_rule

@@ -2,7 +2,7 @@
 
 import math
 
-from casework.engine.compiler import inlined_rule, rule
+from casework.engine.compiler import inlined_rule
 from cloudsense.state import Capacity, Needs, Resource, Settings
 
 REDUNDANT_NODES = 2  # a cluster cut below this has an outage whenever a node is replaced
@@ -38,7 +38,7 @@ def holds(needs: Needs, size: Capacity, nodes: int) -> bool:
     )
 
 
-@rule
+@inlined_rule
 def fit(task: Settings, resource: Resource, needs: Needs) -> None:
     """Record the cheapest fit in `needs`. The present size wins a tie."""
     needs.fit_size, needs.fit_nodes = resource.size, resource.nodes

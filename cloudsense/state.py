@@ -138,6 +138,7 @@ class Ledger(Head):
     steps_left: Int32
     undecided: Int32
     focus: Int32
+    following: Int32  # a copy of its `following`, to find that row without loading this one
     queued: Int32  # resources that the numeric view has yet to show
     cost_ahead: Float64  # what those cost
 

@@ -12,6 +12,8 @@ from casework.engine.rules import Rules
 Rule = Callable[..., Any]
 Tables = tuple[Records, ...]
 
+LANES_AHEAD = 4  # enough work to cover a trip to main memory
+
 
 class Drivers(NamedTuple):
     start_many: Any
@@ -62,10 +64,16 @@ def show(
         mask[action] = (legal_actions >> action) & 1
 
 
+@inlined_rule
+def do_nothing(task: Any, head: Head, cases: Records) -> None:
+    """The `look_ahead` of rules that have none."""
+
+
 @cache
 def drivers_for(rules: Rules) -> Drivers:
     start, legal, observe = rules.start, rules.legal, rules.observe
     act, refuse, measure = rules.act, rules.refuse, rules.measure
+    look_ahead = rules.look_ahead or do_nothing
     sizes = len(rules.observation_names), len(rules.action_names)
 
     def start_many(
@@ -111,6 +119,8 @@ def drivers_for(rules: Rules) -> Drivers:
             return False
         task = tasks[0]
         for lane in range(max(first, 0), stop):  # `max` spares every index a sign check
+            later = min(lane + LANES_AHEAD, stop - 1)
+            look_ahead(task, heads[later], cases[later])
             head, rows = heads[lane], cases[lane]
             if head.done:
                 begin(start, task, head, rows, tables)

@@ -44,6 +44,8 @@ class Rules:
     observation_names: tuple[str, ...]
     action_names: tuple[str, ...]
     measure_names: tuple[str, ...]
+    # (...): in a batch, `prefetch` the rows that the lane's next step will read.
+    look_ahead: Callable[[Any, Any, Any], None] | None = None
     observation_range: tuple[float, float] = (-1.0, 1.0)
 
     def __post_init__(self) -> None:
