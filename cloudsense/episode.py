@@ -54,7 +54,6 @@ class CloudEpisode(Episode[AuditTask, CloudAction, CloudObservation]):
         self.undecided = OrderedDict.fromkeys(
             sorted(range(len(costs)), key=costs.__getitem__, reverse=True)
         )
-        self.steps_left = self.task.max_steps
         self.moves: list[Move] = []
         self.decisions: dict[int, Move] = {}
         self.findings: dict[int, Findings] = {}
@@ -104,9 +103,9 @@ class CloudEpisode(Episode[AuditTask, CloudAction, CloudObservation]):
         for caller in self.row_of.keys() & found.undeclared_dependents:
             self._dependents[index].append(self.row_of[caller])
 
-    def _pay(self, payoff: Payoff, error: str | None) -> float:
-        self.steps_left -= 1  # the lane has this too, but is slow to read
-        return super()._pay(payoff, error)
+    @property
+    def steps_left(self) -> int:
+        return int(self.lane.fields["steps_left"])
 
     def blast_radius(self, action: CloudAction) -> BlastRadius:
         """What an action on a resource of this account could disturb, by what is known."""

@@ -21,13 +21,13 @@ def findings_of(
 ) -> Findings:
     """For a resource that has been asked about, and for no other: this reads hidden fields."""
     assert row.asked
-    record, needs = lane.cases[index], row.seen
-    trap, caller = Trap(int(record["usage_trap"])), int(record["caller"])
+    needs = row.seen
+    trap, caller = lane.cases["usage_trap"].item(index), lane.cases["caller"].item(index)
     callers = []
     if trap == Trap.UNDECLARED_DEPENDENT:
         callers.append(OUTSIDE_CALLER if caller == NOBODY else listings[caller].resource_id)
-    notes = wording_for(bool(lane.head["test_split"])).owner_notes
-    turn = int(lane.head["world"]) // 2 + index
+    notes = wording_for(bool(lane.fields["test_split"])).owner_notes
+    turn = int(lane.fields["world"]) // 2 + index
     return Findings(
         look_back=look_back(prices, row),
         owner_note=" ".join(notes[topic][turn % len(notes[topic])] for topic in topics(row, trap)),
@@ -39,10 +39,10 @@ def findings_of(
     )
 
 
-def topics(row: Resource, trap: Trap) -> list[str]:
+def topics(row: Resource, trap: int) -> list[str]:
     needs = row.seen
     if trap:
-        usage = trap.name
+        usage = Trap(trap).name
     elif row.active_hours == Hours.NEVER and needs.hours != Hours.NEVER:
         usage = "NEEDED_BY_OTHERS"
     else:

@@ -44,8 +44,8 @@ class Odds:
 
 class Settings:
     damage_multiple: Float64
-    usage_odds: Annotated[Odds, record_dtype(Odds)]
-    commitment_odds: Annotated[Odds, record_dtype(Odds)]
+    usage_odds: Odds
+    commitment_odds: Odds
     class_price: Annotated[Float64Array, len(StorageClass)]
     retrieval_price: Annotated[Float64Array, len(StorageClass)]
     sizes: Annotated[Rows[Capacity], record_dtype(Capacity), MOST_SIZES]
@@ -76,9 +76,8 @@ class Needs:
 class Resource:
     """One row of the account."""
 
-    # Nested records come first, where they are aligned: NumPy does not pad for them.
-    seen: Annotated[Needs, record_dtype(Needs)]  # what the agent has reason to believe
-    truth: Annotated[Needs, record_dtype(Needs)]  # hidden until the agent asks
+    seen: Needs  # what the agent has reason to believe
+    truth: Needs  # hidden until the agent asks
 
     # The inventory.
     cost: Float64

@@ -81,7 +81,7 @@ class AuditTask(Task):
 
     def listings(self, lane: Lane, rows: Sequence[Resource]) -> list[Listing]:
         """The ids, names, tags and links of the account that a lane holds."""
-        words, world = wording_for(bool(lane.head["test_split"])), int(lane.head["world"])
+        words, world = wording_for(bool(lane.fields["test_split"])), int(lane.fields["world"])
         if self.account:
             has_tags = [entry.tags is not None for entry in self.account.resources]
             return own_listings(rows, self.account.listings, has_tags, words)
