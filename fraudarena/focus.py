@@ -1,6 +1,6 @@
 """The numeric view's single pass over the queue, and what it knows of the ad in focus."""
 
-from casework.engine.compiler import inlined_rule, rule
+from casework.engine.compiler import inlined_rule
 from fraudarena.payoffs import PENDING, REJECT
 from fraudarena.rules import group_of
 from fraudarena.state import NO_AD, Ads, Desk
@@ -50,22 +50,21 @@ def move_on(head: Desk, ads: Ads) -> None:
 
 @inlined_rule
 def update_ties(head: Desk, ads: Ads) -> None:
-    ties, ad = head.ties, ads[head.focus]
-    ties.rejected = ties.alarming = ties.cleared = ties.match_strength = 0
-    ties.match = NO_AD
-    tied = 0
+    ad, tied = ads[head.focus], 0
     for channel in range(CHANNEL_COUNT):
-        ties.shared[channel] = 0
         tied |= (ad.sharer[channel] != head.focus) << channel
-    if tied & ad.exposed:
+    head.ties.known, head.ties.match = tied & ad.exposed != 0, NO_AD
+    if head.ties.known:
         survey_sharers(head, ads)
 
 
-@rule
+@inlined_rule
 def survey_sharers(head: Desk, ads: Ads) -> None:
     ties, focus = head.ties, head.focus
+    ties.rejected = ties.alarming = ties.cleared = ties.match_strength = 0
     own_group = group_of(ads, focus)
     for channel in range(CHANNEL_COUNT):
+        ties.shared[channel] = 0
         index = ads[focus].sharer[channel] if ads[focus].exposed >> channel & 1 else focus
         while index != focus:
             other = ads[index]

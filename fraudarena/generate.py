@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from casework.engine.compiler import inlined_rule, rule
+from casework.engine.compiler import inlined_rule
 from casework.engine.draws import below, bits, next_key, pick
 from fraudarena.payoffs import LINK_PRIZE, PENDING, PRIZE_COUNT, PRIZE_PAYOFF, PRIZES_BEST_FIRST
 from fraudarena.state import (
@@ -43,7 +43,7 @@ def outcome_of_draw(chances: NDArray[np.float64]) -> NDArray[np.uint8]:
 SURFACE_OF_DRAW = np.array([outcome_of_draw(chances) for chances in SURFACE_CHANCES])
 
 
-@rule
+@inlined_rule
 def draw_queue(task: Settings, head: Desk, ads: Ads) -> None:
     """The opening queue. One without fraud has too little to gain, and is redrawn."""
     while True:

@@ -18,7 +18,6 @@ from fraudarena.world import (
     SURFACE_LEVELS,
     TOOL_COUNT,
     TOOLS,
-    TRAIT_COUNT,
     TRAIT_LEVELS,
     TRAITS,
 )
@@ -123,28 +122,34 @@ def refuse(task: Settings, head: Desk, ads: Ads) -> float:
 
 @inlined_rule
 def observe(task: Settings, head: Desk, ads: Ads, out: Floats) -> None:
+    # Reading the fields before any write lets the compiler copy each row as a vector.
     ad, ties = ads[head.focus], head.ties
-    for trait in range(TRAIT_COUNT):
-        out[trait] = TRAIT_VALUES[ad.surface, trait]
-    for tool in range(TOOL_COUNT):
-        out[READING_SLOTS + tool] = TOOL_FLAGS[ad.pulled, tool]
-        out[READING_SLOTS + TOOL_COUNT + tool] = TOOL_FLAGS[ad.doubtful, tool]
-        out[READING_SLOTS + 2 * TOOL_COUNT + tool] = TOOL_FLAGS[ad.alarming, tool]
-    for flag in range(2):
-        out[TOTAL_SLOTS + flag] = TOOL_TOTAL[ad.pulled ^ ad.doubtful ^ ad.alarming, flag]
-        out[TOTAL_SLOTS + 2 + flag] = TOOL_TOTAL[ad.doubtful, flag]
-        out[TOTAL_SLOTS + 4 + flag] = TOOL_TOTAL[ad.alarming, flag]
-    for channel in range(CHANNEL_COUNT):
-        out[SHARER_SLOTS + channel] = min(ties.shared[channel], MANY_SHARERS) / MANY_SHARERS
-    out[TIE_SLOTS] = min(ties.rejected, MANY_SHARERS) / MANY_SHARERS
-    out[TIE_SLOTS + 1] = min(ties.alarming, MANY_SHARERS) / MANY_SHARERS
-    out[TIE_SLOTS + 2] = min(ties.cleared, MANY_SHARERS) / MANY_SHARERS
-    out[TIE_SLOTS + 3] = ties.match != NO_AD
-    out[TIE_SLOTS + 4] = ties.match_strength / STRONGEST_MATCH
+    surface, pulled, doubtful, alarming = ad.surface, ad.pulled, ad.doubtful, ad.alarming
+    copy_row(TRAIT_VALUES, surface, out, 0)
+    copy_row(TOOL_FLAGS, pulled, out, READING_SLOTS)
+    copy_row(TOOL_FLAGS, doubtful, out, READING_SLOTS + TOOL_COUNT)
+    copy_row(TOOL_FLAGS, alarming, out, READING_SLOTS + 2 * TOOL_COUNT)
+    copy_row(TOOL_TOTAL, pulled ^ doubtful ^ alarming, out, TOTAL_SLOTS)
+    copy_row(TOOL_TOTAL, doubtful, out, TOTAL_SLOTS + 2)
+    copy_row(TOOL_TOTAL, alarming, out, TOTAL_SLOTS + 4)
+    if ties.known:
+        for channel in range(CHANNEL_COUNT):
+            out[SHARER_SLOTS + channel] = min(ties.shared[channel], MANY_SHARERS) / MANY_SHARERS
+        out[TIE_SLOTS] = min(ties.rejected, MANY_SHARERS) / MANY_SHARERS
+        out[TIE_SLOTS + 1] = min(ties.alarming, MANY_SHARERS) / MANY_SHARERS
+        out[TIE_SLOTS + 2] = min(ties.cleared, MANY_SHARERS) / MANY_SHARERS
+        out[TIE_SLOTS + 3] = ties.match != NO_AD
+        out[TIE_SLOTS + 4] = ties.match_strength / STRONGEST_MATCH
     ads_left = head.line_length - head.position
     out[PROGRESS_SLOTS] = head.steps_left / head.budget
     out[PROGRESS_SLOTS + 1] = ads_left / head.ad_count
     out[PROGRESS_SLOTS + 2] = min(head.steps_left / (max(ads_left, 1) * MANY_STEPS_PER_AD), 1.0)
+
+
+@inlined_rule
+def copy_row(table: Floats, row: int, out: Floats, first_slot: int) -> None:
+    for column in range(table.shape[1]):
+        out[first_slot + column] = table[row, column]
 
 
 RULES = Rules(

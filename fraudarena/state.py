@@ -64,6 +64,7 @@ class Ad:
 class Ties:
     """What is known of the ads that share an identifier with the one in focus."""
 
+    known: Bool  # whether there are any; if not, only `match` is kept up to date
     shared: Annotated[UInt16Array, CHANNEL_COUNT]
     rejected: UInt16
     alarming: UInt16  # some tool read alarming
