@@ -97,7 +97,7 @@ class ReviewEpisode(Episode[ReviewTask, AdReviewAction, AdReviewObservation]):
         dossier.ruling = action.model_copy()  # the caller may go on to change its own
         dossier.changed()
         self.decided.append(dossier)
-        self.outcome = f"Verdict recorded: {action.verdict} for {action.ad_id}."
+        self.outcome = f"Recorded: {action.verdict} {action.ad_id}."
         self._turn_to(None)
         return self.lane.call(decide, index, VERDICTS.index(dossier.verdict), dossier.confidence)
 

@@ -120,7 +120,10 @@ def investigator_situation(match: Match) -> str:
 
 
 def investigator_update(match: Match) -> str:
-    update = f"{review.update(match.review)}{turn_note(match)}"
+    update = review.update(match.review)
+    # Said as a turn begins, not after every action: the longest matches would pass 16,000 tokens.
+    if not match.lane.head["turn_actions"]:
+        update += turn_note(match)
     if news := match.review.news:
         return "\n".join(["New or reworded ads:", *map(review.queue_entry, news), "", update])
     return update
