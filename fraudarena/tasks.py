@@ -53,7 +53,8 @@ class ReviewTask(Task):
 
     def reading_chances(self) -> NDArray[np.float64]:
         """By kind and tool: the chances of clean, doubtful and alarming."""
-        return np.add(READING_CHANCES * (1 - self.noise), self.noise / READING_CHANCES.shape[-1])
+        random_share = self.noise / READING_CHANCES.shape[-1]
+        return np.asarray(READING_CHANCES * (1 - self.noise) + random_share, np.float64)
 
     def lay_out(self) -> Layout:
         settings = new_record(

@@ -1,9 +1,11 @@
 """Who advertises, how each kind of advertiser looks, and what each tool finds out about it."""
 
 from itertools import product
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 import numpy as np
+
+from fraudarena.models import Tool
 
 # What an ad really is.
 LEGIT, FRAUD, BORDERLINE = range(3)
@@ -27,14 +29,7 @@ SURFACE_LEVELS = np.array(SURFACES, dtype=np.uint8)
 SURFACE_RISK = SURFACE_LEVELS.sum(axis=1, dtype=np.uint8)
 RISK_LEVELS = int(SURFACE_RISK.max()) + 1
 
-TOOLS = (
-    "advertiser_history",
-    "landing_page",
-    "payment_method",
-    "targeting_overlap",
-    "campaign_structure",
-    "policy_classifier",
-)
+TOOLS: tuple[str, ...] = get_args(Tool)
 TOOL_COUNT = len(TOOLS)
 NOT_PULLED, CLEAN, DOUBTFUL, ALARMING = range(4)
 READINGS = ("not_pulled", "clean", "doubtful", "alarming")
