@@ -105,7 +105,8 @@ on("decision", "submit", async () => {
   try {
     const reply = await line.ask("step", { action_type, resource_id: selectedId, new_config });
     const error = reply.observation.last_action_error;
-    fill("last", error ? note(error, "bad") : note(`${summary} Reward ${signed(reply.reward)}.`));
+    const paid = reply.done ? "The last reward settles all that was hidden:" : "Reward";
+    fill("last", error ? note(error, "bad") : note(`${summary} ${paid} ${signed(reply.reward)}.`));
     await show(reply);
   } finally {
     $("apply").disabled = false;
