@@ -7,8 +7,8 @@ from itertools import product
 import pytest
 from pytest import approx
 
-from cloudsense.plans import suitable_actions
 from cloudsense.models import ActionType
+from cloudsense.plans import suitable_actions
 from cloudsense.review import verdicts
 from cloudsense.vocabulary import Pool, Trap
 from tests.test_cloudsense.helpers import (
