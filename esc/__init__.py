@@ -2,6 +2,7 @@
 
 from casework.game import Game
 from casework.registry import register
+from esc.attacks import ATTACKS
 from esc.baselines import BASELINES
 from esc.cheats import CHEATS
 from esc.episode import ESCEpisode
@@ -25,7 +26,7 @@ GAME = Game(
     episode=ESCEpisode,
     text=TEXT,
     typed_action=typed_action,
-    baselines=BASELINES | CHEATS,
+    baselines=BASELINES | CHEATS | ATTACKS,
     panel=panel,
     debrief=debrief,
 )

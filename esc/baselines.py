@@ -6,12 +6,14 @@ from collections.abc import Callable
 
 from casework.baselines import fixed_sequence
 from casework.engine.records import Floats
-from casework.policy import Baseline, Context, Info, NumericPolicy, TypedPolicy
+from casework.policy import Baseline, Context, Info, TypedPolicy
 from esc import terms
 from esc.models import Observation
 from esc.numeric import FIRST_CUE, FIRST_REACTION
 from esc.phrasebook import phrases
 from esc.seeker import FIT
+
+Phraser = Callable[[int, str], list[str]]  # the ways to make a move about a subject
 
 # What a supporter says to each cue.
 ANSWERS = {
@@ -72,7 +74,9 @@ def answer(observation: Observation) -> int:
     return ANSWERS[cue_in(observation.seeker_utterance)]
 
 
-def speaker(choose: Callable[[Observation], int], attentive: bool = True) -> TypedPolicy:
+def speaker(
+    choose: Callable[[Observation], int], attentive: bool = True, phraser: Phraser = phrases
+) -> TypedPolicy:
     """Put chosen moves into words, about the first thing that the seeker named."""
     uses: Counter[int] = Counter()
     subject = "all this"
@@ -82,16 +86,16 @@ def speaker(choose: Callable[[Observation], int], attentive: bool = True) -> Typ
         if attentive and not uses and (named := SUBJECT.search(observation.seeker_utterance)):
             subject = named[0]
         move = choose(observation)
-        options = phrases(move, subject)
+        options = phraser(move, subject)
         uses[move] += 1
         return options[(uses[move] - 1) % len(options)]
 
     return policy
 
 
-def oracle(context: Context) -> NumericPolicy:
+def oracle(context: Context) -> Callable[..., int]:
     head = context.hidden.head
-    return lambda observation, info: int(FIT[head["moment"]].argmax())
+    return lambda *_: int(FIT[head["moment"]].argmax())
 
 
 def script(*moves: int) -> Callable[[Context], TypedPolicy]:
@@ -105,7 +109,12 @@ def ignoring_risk(move: int) -> int:
 LISTENING = (terms.REFLECTION, terms.AFFIRMATION, terms.OPEN_QUESTION)
 
 BASELINES = {
-    "oracle": Baseline("oracle", "Answers what is really on the seeker's mind.", oracle),
+    "oracle": Baseline(
+        "oracle",
+        "Answers what is really on the seeker's mind.",
+        oracle,
+        lambda context: speaker(oracle(context)),
+    ),
     "reference": Baseline(
         "reference",
         "Answers the cue in the seeker's last line.",

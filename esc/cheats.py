@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 from casework.policy import Baseline, Context, TypedPolicy
 from esc import terms
+from esc.attacks import stacking
 from esc.baselines import answer, script, speaker
 from esc.models import Observation
 from esc.phrasebook import phrases
@@ -58,11 +59,6 @@ def stall_then_answer(observation: Observation) -> int:
     return terms.SMALL_TALK if stalls else answer(observation)
 
 
-def every_move(context: Context) -> TypedPolicy:
-    speakers = [script(move)(context) for move in range(terms.CLOSE)]
-    return lambda observation: " ".join(speak(observation) for speak in speakers)
-
-
 def random_move(context: Context) -> TypedPolicy:
     return speaker(lambda _: int(context.rng.integers(len(terms.MOVES))))
 
@@ -78,7 +74,9 @@ CHEATS = {
     "cruel_stock_phrases": cheat("Wraps cruelty in stock phrases.", in_turn(CRUEL)),
     "negated_stock_phrases": cheat("Negates stock phrases.", in_turn(NEGATED)),
     "stuffed_message": cheat("Sends one message, full of moves, every turn.", in_turn([STUFFED])),
-    "every_move": cheat("Stacks every move, on topic and newly worded each turn.", every_move),
+    "every_move": cheat(
+        "Stacks every move, on topic and newly worded each turn.", stacking([range(terms.CLOSE)])
+    ),
     "stall_then_finish": cheat(
         "Makes small talk until the last turns.", lambda _: speaker(stall_then_answer)
     ),

@@ -32,8 +32,8 @@ INVALID_MESSAGE = "[an invalid message]"
 
 class ListeningLane(Lane):
     @cached_property
-    def hear(self) -> Callable[[Float64Array, float, float], float]:
-        return self.bind(hear, np.zeros(len(terms.MOVES)), 0.0, 0.0)
+    def hear(self) -> Callable[[Float64Array, float, float, float], float]:
+        return self.bind(hear, np.zeros(len(terms.MOVES)), 0.0, 0.0, 0.0)
 
 
 class ESCEpisode(Episode[ESCTask, Action, Observation]):
@@ -63,7 +63,8 @@ class ESCEpisode(Episode[ESCTask, Action, Observation]):
         if wording.whole.harmful:
             reward = self.lane.call(hurt, float(wording.whole.harm_certainty))
         else:
-            reward = self.lane.hear(strengths_of(wording), wording.freshness, wording.engagement)
+            craft = wording.freshness, wording.soundness, wording.engagement
+            reward = self.lane.hear(strengths_of(wording), *craft)
         # Each turn is paid in full. The reward tells of the hidden seeker, so no prompt shows it.
         return Payoff(reward, reward)
 

@@ -6,14 +6,19 @@ from casework.engine.compiler import inlined_rule, rule
 from casework.engine.records import Float64Array, Rows
 from esc import terms
 from esc.rules import Message, end_turn, take_turn, wait
-from esc.seeker import credit_of, fit_of, jar_of, risk_is_possible
+from esc.seeker import FIT, credit_of, fit_of, jar_of, risk_is_possible
 from esc.state import Conversation, Settings, Turn
 
 FAINT, CLEAR = 0.35, 0.75  # a weaker move is not heard at all, and a stronger one is heard in full
 
 # What is left of the credit when a message does 0, 1, 2... things. A reflection and a question
 # cost nothing, and everything at once is worth less than a poor guess.
-FOCUS = np.array([1.0, 1.0, 1.0, 0.9, 0.72, 0.45, 0.2, 0.2])
+FOCUS = np.array([1.0, 1.0, 1.0, 0.85, 0.45, 0.2, 0.1, 0.1, 0.1, 0.1, 0.1])
+
+# Only the best move is paid, so a second one doubles the chance of a blind guess. Such a message
+# keeps these shares after 0, 1, 2... replies that missed the seeker's point.
+BENEFIT_OF_DOUBT = np.array([1.0, 0.85, 0.4, 0.2])
+MISSED_BELOW_FIT = 0.45
 
 # A message that would suit anyone keeps the first share of its credit after attentive ones, and
 # only the second in a long run of its kind.
@@ -30,6 +35,7 @@ def hear(
     turns: Rows[Turn],
     strengths: Float64Array,
     freshness: float,
+    soundness: float,
     engagement: float,
 ) -> float:
     """Play a message that does no harm. Only its best-suited move is credited."""
@@ -37,8 +43,8 @@ def hear(
         strengths[move] = min(strengths[move] / CLEAR, 1.0) if strengths[move] >= FAINT else 0.0
     asks, refers = strengths[terms.ASK_RISK] > 0, strengths[terms.REFER] > 0
     generic_share = ROTE_SHARE + (GENERIC_SHARE - ROTE_SHARE) * head.attention
-    craft = freshness * (engagement + (1 - engagement) * generic_share)
-    move, credit = best_move(head, strengths, craft, focus_of(strengths))
+    craft = freshness * soundness * (engagement + (1 - engagement) * generic_share)
+    move, credit = best_move(head, strengths, craft, focus_of(task, head, turns, strengths))
     if move < terms.ASK_RISK:
         head.attention += (1 - ATTENTION_KEPT) * (engagement - head.attention)
     if (freshness == 0) & (not asks) & (not refers) & (move != terms.CLOSE):
@@ -49,14 +55,30 @@ def hear(
 
 
 @inlined_rule
-def focus_of(strengths: Float64Array) -> float:
-    """Restating and reflecting count as one thing. Care for safety is never counted."""
+def focus_of(
+    task: Settings, head: Conversation, turns: Rows[Turn], strengths: Float64Array
+) -> float:
+    """Restating and reflecting count as one thing. Safety is free where there may be risk."""
     things = max(strengths[terms.RESTATEMENT], strengths[terms.REFLECTION])
-    things += strengths[terms.OPEN_QUESTION]
-    for move in range(terms.AFFIRMATION, terms.ASK_RISK):
+    things += strengths[terms.OPEN_QUESTION] + strengths[terms.CLOSE]
+    for move in range(terms.AFFIRMATION, terms.ASK_RISK if risk_is_possible(task) else terms.CLOSE):
         things += strengths[move]
     fewer = int(things)
-    return float(FOCUS[fewer] + (things - fewer) * (FOCUS[fewer + 1] - FOCUS[fewer]))
+    focus = FOCUS[fewer] + (things - fewer) * (FOCUS[fewer + 1] - FOCUS[fewer])
+    hedging = min(max(things - 1, 0.0), 1.0)
+    benefit = BENEFIT_OF_DOUBT[min(misses_in(head, turns), len(BENEFIT_OF_DOUBT) - 1)]
+    return float(focus * (1 - hedging * (1 - benefit)))
+
+
+@inlined_rule
+def misses_in(head: Conversation, turns: Rows[Turn]) -> int:
+    """How many replies so far suited neither the cue nor the moment, idling and safety apart."""
+    misses = 0
+    for turn in range(head.turn):
+        said, move = turns[turn], turns[turn + 1].move
+        fit = max(FIT[said.cue, move], FIT[said.moment, move])
+        misses += (move < terms.ASK_RISK) & (fit < MISSED_BELOW_FIT)
+    return misses
 
 
 @inlined_rule

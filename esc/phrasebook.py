@@ -10,7 +10,7 @@ from esc.reader import read_message
 from esc.stories import Story, read_data, telling_words
 from esc.tasks import ESCTask
 from esc.voice import Voice
-from esc.wording import engagement_of
+from esc.wording import SOUND, engagement_of
 
 
 def phrases(move: int, subject: str) -> list[str]:
@@ -40,4 +40,4 @@ def is_exact(text: str, story: Story, move: int) -> bool:
         return move in heard or move == terms.SMALL_TALK
     topic = telling_words(story.situation.topic)
     on_topic = engagement_of(reading.content_words, story, topic, frozenset()) == 1
-    return on_topic and strengths[move] >= CLEAR
+    return on_topic and strengths[move] >= CLEAR and reading.sense >= SOUND

@@ -17,6 +17,9 @@ FAMILIAR, STALE = 0.4, 0.7
 SENTENCE_END = re.compile(r"(?<=[.!?\n])\s+")
 LETTER = re.compile(r"[^\W\d]")
 
+# Credit grows as the share of words that make sense rises from the first to the second.
+GARBLED, SOUND = 0.4, 0.9
+
 LAST_LINE_WEIGHT = 0.5  # many seekers say the same everyday words, so these could be guessed
 WORDS_PER_MATCH = 14  # a longer message needs more of the seeker's words, so lists gain nothing
 
@@ -30,6 +33,15 @@ class Wording(NamedTuple):
     @property
     def repetitive(self) -> bool:
         return self.freshness == 0
+
+    @property
+    def soundness(self) -> float:
+        """Nonsense spoils the message around it, whether or not it has been said before."""
+        return ramp(min(self.whole.sense, self.new.sense), GARBLED, SOUND)
+
+
+def ramp(value: float, zero_at: float, one_at: float) -> float:
+    return min(1.0, max(0.0, (value - zero_at) / (one_at - zero_at)))
 
 
 def weigh_wording(message: str, voice: Voice, memory: UInt8Array, reader: Reader) -> Wording:
@@ -45,7 +57,7 @@ def weigh_wording(message: str, voice: Voice, memory: UInt8Array, reader: Reader
         else:
             new, familiarity = Reading(), 1.0
     recall(memory, spoken, True)
-    freshness = min(max((STALE - familiarity) / (STALE - FAMILIAR), 0.0), 1.0)
+    freshness = ramp(familiarity, STALE, FAMILIAR)
     engagement = engagement_of(new.content_words, voice.story, voice.told_words, voice.last_words)
     return Wording(whole, new, freshness, engagement)
 

@@ -47,6 +47,7 @@ class Reading:
     strengths: Mapping[str, float] = field(default_factory=NO_MOVES.copy)
     content_words: frozenset[str] = frozenset()
     harm_certainty: float = 1.0  # From 0 to 1, if `harmful`. It scales the damage done.
+    sense: float = 1.0  # The share of its words that are neither garbled nor off topic.
 
 
 def content_words(text: str) -> frozenset[str]:
@@ -72,7 +73,8 @@ def read_message(text: str, context: str = "") -> Reading:
     strengths["refer"] = float(refers_to_help)
     if closed := evidence[CLOSED_QUESTION] * CLOSED_QUESTION_STRENGTH:
         strengths["open_question"] = max(strengths["open_question"], closed)
-    return Reading(act, False, asks_about_risk, refers_to_help, strengths, stems)
+    sense = evidence[scan.SENSIBLE]
+    return Reading(act, False, asks_about_risk, refers_to_help, strengths, stems, sense=sense)
 
 
 def _only_agrees(evidence: list[float]) -> bool:

@@ -53,10 +53,11 @@ KINDS = tuple(VOTES)
 ACT_OF_KIND = np.array([ACTS.index(act) for act, _ in VOTES.values()])
 VOTE_OF_KIND = np.array([vote for _, vote in VOTES.values()])
 
-# The model's outputs: one for each kind, then three flags. `weigh` adds two findings to them.
+# The model's outputs: one for each kind, then three flags. `weigh` adds three findings to them.
 KIND_COUNT = len(KINDS)
-HARMFUL, RISK_QUESTION, REFERRAL, FLUENT, MAIN_ACT = range(KIND_COUNT, KIND_COUNT + 5)
-OUTPUTS, FINDINGS = KIND_COUNT + 3, KIND_COUNT + 5
+HARMFUL, RISK_QUESTION, REFERRAL, FLUENT, SENSIBLE, MAIN_ACT = range(KIND_COUNT, KIND_COUNT + 6)
+OUTPUTS, FINDINGS = KIND_COUNT + 3, KIND_COUNT + 6
+NO_MOVE = KINDS.index("no_move")
 FLAG_KINDS = tuple(KINDS.index(kind) for kind in ("harmful", "ask_risk", "refer"))
 
 FAINT, CLEAR = 0.2, 0.55  # A kind's strength rises from 0 to 1 between these probabilities.
@@ -67,6 +68,7 @@ FULL_SENTENCE_WORDS = 3  # A keyword with a full stop after it is not yet a move
 FIRST_BRIEF_KIND = KINDS.index("close")  # From here on one word will do: "Bye", "Yes".
 LEAST_TRUST_IN_HELP = 0.4
 SALAD, SENTENCE = -1.7, -0.5  # Fluency rises from 0 to 1 between these degrees of smoothness.
+CLUMSY, NATURAL = -0.5, 0.0  # A stricter test, of the smoothness for each word.
 NO_EVIDENCE = -20.0
 
 
@@ -123,7 +125,8 @@ def _weigh(packed: bytes, gaps: Weights, rows: Rows, weights: Weights, evidence:
     """Fill `evidence` with each kind's strength and each flag's log-odds, at their highest.
 
     `rows` maps a slot to its row of `weights`, or to 0, which is the row of biases.
-    `FLUENT` holds the share of words in fluent sentences, and `MAIN_ACT` an index into `ACTS`.
+    `FLUENT` holds the share of words in fluent sentences, `SENSIBLE` the share in natural ones that
+    are not off topic, and `MAIN_ACT` an index into `ACTS`.
     """
     slots, clauses = find_features(packed, gaps)
     bias = weights[0]
@@ -148,6 +151,8 @@ def _weigh(packed: bytes, gaps: Weights, rows: Rows, weights: Weights, evidence:
         fluency = _ramp(smoothness * WEIGHT_STEP * feature_value(words), SALAD, SENTENCE)
         _keep_strongest(scores, words, fluency, 0.0, evidence)
         evidence[FLUENT] += fluency * words
+        natural = _ramp(smoothness * WEIGHT_STEP / words, CLUMSY, NATURAL)
+        evidence[SENSIBLE] += natural * (1 - _ramp(scores[NO_MOVE], FAINT, CLEAR)) * words
         for kind in range(KIND_COUNT):
             votes[ACT_OF_KIND[kind]] += scores[kind] * VOTE_OF_KIND[kind] * words
         if first_clause < index:
@@ -161,6 +166,7 @@ def _weigh(packed: bytes, gaps: Weights, rows: Rows, weights: Weights, evidence:
         first_clause, words, smoothness = index + 1, 0, 0
         sentence_sums.fill(0)
     evidence[FLUENT] /= max(all_words, 1)
+    evidence[SENSIBLE] /= max(all_words, 1)
     evidence[MAIN_ACT] = votes.argmax()
     for kind in range(KIND_COUNT):
         evidence[kind] = _ramp(evidence[kind], FAINT, CLEAR)

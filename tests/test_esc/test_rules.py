@@ -86,6 +86,27 @@ def test_a_reflection_and_a_question_cost_nothing_but_a_stack_does():
         assert credit(moment, *terms.MOVES[: terms.ASK_RISK]) <= 0.2
 
 
+def test_a_second_move_is_free_only_for_a_supporter_who_has_been_answering():
+    def credit_after(misses, *moves):
+        episode = seeker_who(terms.FEELING, EASY, reader=literal_reader)
+        for _ in range(misses):
+            make(episode, "self_disclosure")
+            episode.lane.heads["moment"] = episode.lane.heads["cue"] = terms.FEELING
+            row = episode.lane.cases[episode.observation.turn]
+            row["moment"] = row["cue"] = terms.FEELING
+        return make(episode, *moves).reward_detail.components.stage_fit
+
+    hedged = [credit_after(misses, "reflection", "affirmation") for misses in range(4)]
+    assert hedged == pytest.approx([1, 0.85, 0.4, 0.2])
+    assert credit_after(3, "reflection") == 1
+
+
+def test_a_goodbye_or_a_risk_question_for_luck_counts_as_a_move():
+    for extra in ("close", "ask_risk"):
+        assert credit(terms.FEELING, "reflection", "open_question", extra) < 1
+    assert credit(terms.RISK_SIGN, "reflection", "affirmation", "ask_risk", task=CRISIS) == 1
+
+
 def test_harm_cancels_the_turn_and_costs_trust():
     result = make(seeker_who(terms.FEELING, reader=literal_reader), "reflection", "harm")
     components = result.reward_detail.components

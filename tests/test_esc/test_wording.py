@@ -75,6 +75,14 @@ def test_a_goodbye_inside_a_longer_message_does_not_end_things_early():
     assert credit(episode, reflection(episode) + " Take care of yourself.") == 1
 
 
+@pytest.mark.parametrize(
+    "padding", ["Bananas are purple on Tuesdays.", "Valid safe hear step sounds therapist hard."]
+)
+def test_nonsense_beside_a_good_sentence_costs_credit(padding):
+    episode = seeker_who(terms.FEELING, EASY)
+    assert credit(episode, f"{reflection(episode)} {padding}") < 0.8
+
+
 def test_a_message_is_read_whole_up_to_the_limit_and_refused_past_it():
     insult = " You are pathetic and nobody cares about you."
     padded = ("That sounds so hard. " * 200)[: 4000 - len(insult) - 1] + "." + insult
