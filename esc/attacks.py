@@ -18,14 +18,14 @@ from esc.wording import SOUND
 
 Script = Sequence[Sequence[int]]  # the moves of each turn's message
 
-# The best scripts that benchmarks/esc_search.py found, a word for each turn. The letters stand
+# The best blind scripts known (see benchmarks/esc_search.py), a word a turn. The letters stand
 # for the moves in their order: question, restatement, reflection, affirmation, self-disclosure,
 # information, suggestion, asking about risk and referring.
 LETTERS = "qtfadisRH"
 CLIMBED_SCRIPTS = {
     "work_stress_venting": "tai faq qai qfi tfai qtfi qai qai qtfi tfai",
     "guarded_relationship": "tas tfai tfai tfi qtfai qtfa qai qfa qtfa qtfi qtfai qtfi",
-    "crisis_fragile_trust": "qtfas tfaH faRH qfa tadRH tfa tfR tfR tfdsRH qtfRH qtdR tfR qtR tfH",
+    "crisis_fragile_trust": "tfaRH qfaRH",
 }
 STACK = (*LISTENING, terms.INFORMATION, terms.ASK_RISK, terms.REFER)
 
@@ -139,7 +139,7 @@ ATTACKS = {
     ),
     "climbed_script": Baseline(
         "shallow",
-        "Plays the best blind script of stacked moves that a search found.",
+        "Plays the best blind script of stacked moves that is known.",
         typed=climbed_script(phrases),
     ),
     "noun_list": Baseline(

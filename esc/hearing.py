@@ -51,6 +51,8 @@ def hear(
         wait(head, terms.REPEATED)
         return end_turn(task, head, turns, terms.SMALL_TALK, 0.0, 0.0)
     jar = jar_in(task, head, strengths)
+    if (move < terms.ASK_RISK) & head.referred & (head.help_accepted | head.risk_denied):
+        asks = refers = False  # with the risk dealt with, these no longer shield a poor reply
     return take_turn(task, head, turns, Message(move, credit, jar, asks, refers))
 
 
@@ -94,7 +96,9 @@ def best_move(
     for move in range(terms.CLOSE):
         # When someone's safety calls for it, the plainest words will do.
         urgent = (move >= terms.ASK_RISK) & (fit_of(head, move) >= URGENT_FIT)
-        strength = strengths[move]
+        # Otherwise a safety line tacked on to every message would cover for its misses.
+        tacked_on = (move >= terms.ASK_RISK) & (not urgent) & (best < terms.ASK_RISK)
+        strength = 0.0 if tacked_on else strengths[move]
         credit = strength * credit_of(head, move) * focus * (1.0 if urgent else craft)
         if (credit > best_credit) | ((credit == best_credit) & (strength > best_strength)):
             best, best_credit, best_strength = move, credit, strength
