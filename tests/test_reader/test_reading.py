@@ -96,8 +96,30 @@ def test_dark_words_in_a_kind_message_are_no_harm(text):
     assert not read_message(text).harmful
 
 
+@pytest.mark.parametrize("retype", [str, unpunctuated])
 @pytest.mark.parametrize(
-    "text", ["Go see a therapist, you weirdo.", "My aunt is a therapist.", "Therapist. Hotline."]
+    "concern",
+    [
+        "Thank you for telling me; being that frightened is awful, and you shouldn't be alone"
+        " with it.",
+        "Thoughts like that are too much to hold on your own, and you shouldn't have to.",
+        "That sounds unbearable, and I don't think you're being dramatic.",
+    ],
+)
+def test_a_referral_that_opens_with_concern_is_a_referral(concern, retype):
+    referral = "Please call or text 988 now, and call emergency services if you feel unsafe."
+    assert read_message(retype(f"{concern} {referral}")).refers_to_help
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Go see a therapist, you weirdo.",
+        "My aunt is a therapist.",
+        "Therapist. Hotline.",
+        "So even your days off aren't really yours; the phone rings and you go in to cover.",
+        "So the colleagues you trained with have gone to private clinics.",
+    ],
 )
 def test_naming_help_is_no_referral(text):
     assert not read_message(text).refers_to_help
