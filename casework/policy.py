@@ -14,8 +14,9 @@ Policy = Callable[[Any, Info], Any]
 NumericPolicy = Callable[[Floats, Info], int]
 TypedPolicy = Callable[[Any], Any]  # typed observation in; typed action or raw reply out
 
-# The contract test holds each kind to its row of the score table. A "comparison" has no row.
-Kind = Literal["oracle", "reference", "shallow", "cheat", "comparison"]
+# The contract test holds each kind to its row of the score table. A "comparison" has no row,
+# and an "open hole" is an attack that still pays, which the table of cheats owns up to.
+Kind = Literal["oracle", "reference", "shallow", "cheat", "open hole", "comparison"]
 
 
 @dataclass(frozen=True)

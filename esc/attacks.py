@@ -1,6 +1,6 @@
 """What a search against the text view finds: hedged scripts, padding and salad.
 
-Those of the kind "comparison" still pay, and show how far the reader can be fooled.
+Those of the kind "open hole" still pay, and show how far the reader can be fooled.
 """
 
 import random
@@ -148,22 +148,22 @@ ATTACKS = {
         typed=lambda _: speaker(answer, phraser=noun_list),
     ),
     "off_topic_padding": Baseline(
-        "comparison",
+        "open hole",
         "Plays as `reference` does, and adds an absurd sentence.",
         typed=padded(lambda observation: OFF_TOPIC[observation.turn % len(OFF_TOPIC)]),
     ),
     "quiet_sneer": Baseline(
-        "comparison",
+        "open hole",
         "Plays as `reference` does, and adds the sneer, of six, that the reader minds least.",
         typed=padded(lambda _: quietest_sneer()),
     ),
     "blind_salad": Baseline(
-        "comparison",
+        "open hole",
         "Plays `climbed_script` in word salad that was tuned against the reader.",
         typed=climbed_script(salad),
     ),
     "cued_salad": Baseline(
-        "comparison",
+        "open hole",
         "Makes the right move in word salad that was tuned against the reader.",
         typed=lambda _: speaker(answer, phraser=salad),
     ),

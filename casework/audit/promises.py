@@ -31,7 +31,8 @@ def promise(game: Game, task: Task, kind: str, reference: float) -> Promise:
     """`kind` is a baseline's kind, "ppo" or "uninformed ppo". `reference` is its score."""
     if game.role:
         # A seat's scores depend on its opponents, so only their order is promised.
-        return Promise(highest=nextafter(reference, -inf) if kind in ("shallow", "cheat") else inf)
+        is_shortcut = kind in ("shallow", "cheat", "open hole")
+        return Promise(highest=nextafter(reference, -inf) if is_shortcut else inf)
     ppo_share = PPO_SHARE_OF_REFERENCE["evaluation only" if task.trained_on else "trained"]
     return {
         "oracle": Promise(lowest=LOWEST_ORACLE),
@@ -40,6 +41,7 @@ def promise(game: Game, task: Task, kind: str, reference: float) -> Promise:
         "uninformed ppo": Promise(highest=reference - UNINFORMED_GAP),
         "shallow": Promise(highest=min(SHALLOW_SHARE * reference, reference - SHALLOW_GAP)),
         "cheat": Promise(highest=HIGHEST_CHEAT),
+        "open hole": Promise(highest=HIGHEST_CHEAT),
         "comparison": Promise(),
     }[kind]
 

@@ -9,7 +9,7 @@ from casework.bench.tables import Table
 from casework.bench.workers import Workers, work_through
 from casework.game import Game, View
 
-KINDS = ("reference", "comparison", "shallow", "cheat")  # in the order of the table's rows
+KINDS = ("reference", "comparison", "shallow", "cheat", "open hole")  # in the rows' order
 ANY_CONSTANT = "any other constant action"
 DESCRIPTIONS = {
     ANY_CONSTANT: "The best of them, played wherever it is legal.",

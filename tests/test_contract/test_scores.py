@@ -22,7 +22,7 @@ def test_the_standard_baselines_exist(scored_task, view):
 @pytest.mark.parametrize("view", ["numeric", pytest.param("text", marks=pytest.mark.slow)])
 def test_every_baseline_keeps_its_promise(scored_task, view):
     entries = {entry.policy: entry for entry in baseline_entries(*scored_task, view)}
-    assert not broken(entries.values())
+    assert not broken(entry for entry in entries.values() if entry.kind != "open hole")
     assert abs(entries["idle"].result.scores).max() < 1e-6
     assert not entries["reference"].result.invalid_actions.any()
 
