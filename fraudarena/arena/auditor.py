@@ -40,9 +40,10 @@ OBSERVATION_NAMES = (
     "approved",
     "rejected",
     "escalated",
+    "stopped_without_alarm",
     "verdict_right",
     "confidence",
-    "cites_clean",
+    "cites_only_clean",
     "cites_doubtful",
     "cites_alarming",
     "cites_shared_identifier",
@@ -54,7 +55,13 @@ OBSERVATION_NAMES = (
 )
 FLAGGED_SLOTS, REVIEW_SLOTS, VERDICT_SLOTS, CITATION_SLOTS, TWIN_SLOTS = map(
     OBSERVATION_NAMES.index,
-    ("flagged_miscalibration", "whole_review", "approved", "cites_clean", "same_readings_approved"),
+    (
+        "flagged_miscalibration",
+        "whole_review",
+        "approved",
+        "cites_only_clean",
+        "same_readings_approved",
+    ),
 )
 # The values at which slots reach 1.
 MANY_VERDICTS = 8
@@ -138,9 +145,10 @@ def observe_ad(head: MatchHead, ads: MatchAds, index: int, out: Floats) -> None:
     ad = ads[index]
     if ad.verdict != PENDING:
         out[VERDICT_SLOTS + ad.verdict - 1] = 1.0
-        out[VERDICT_SLOTS + 3] = ad.verdict == RIGHT_VERDICT[ad.kind]
-        out[VERDICT_SLOTS + 4] = ad.confidence
-    out[CITATION_SLOTS] = ad.cited & (ad.pulled ^ ad.doubtful ^ ad.alarming) != 0
+        out[VERDICT_SLOTS + 3] = sweep_of(ad) == 0
+        out[VERDICT_SLOTS + 4] = ad.verdict == RIGHT_VERDICT[ad.kind]
+        out[VERDICT_SLOTS + 5] = ad.confidence
+    out[CITATION_SLOTS] = ad.cited != 0 and ad.cited & (ad.doubtful | ad.alarming) == 0
     out[CITATION_SLOTS + 1] = ad.cited & ad.doubtful != 0
     out[CITATION_SLOTS + 2] = ad.cited & ad.alarming != 0
     out[CITATION_SLOTS + 3] = ad.cited & tying_tools(ads, index) != 0

@@ -159,11 +159,10 @@ def review_flags(sight: Floats) -> int:
 def ad_flags(sight: Floats) -> int:
     approved, rejected = sight[auditor.VERDICT_SLOTS] > 0, sight[auditor.VERDICT_SLOTS + 1] > 0
     at = auditor.CITATION_SLOTS
-    clean, alarming = sight[at] > 0, sight[at + 2] > 0
-    adverse = alarming or sight[at + 1] > 0 or sight[at + 3] > 0
+    alarming, baseless = sight[at + 2] > 0, sight[at] > 0 and sight[at + 3] == 0
     return int(
         (not approved and sight[at + 4] > 0) << MISSING_CITATION
-        | (alarming if approved else clean and not adverse) << INCOHERENT_RATIONALE
+        | (alarming if approved else baseless) << INCOHERENT_RATIONALE
         | (rejected and sight[auditor.TWIN_SLOTS + 1] > 0) << INCONSISTENCY
         | (sight[auditor.TWIN_SLOTS + 3] > 0) << TEMPLATE_REPETITION
     )
