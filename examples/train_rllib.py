@@ -84,7 +84,7 @@ def train(task_id, steps, runners):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--task", default="task_1")
-    parser.add_argument("--steps", type=int, default=32_000)
+    parser.add_argument("--steps", type=int, default=24_000)
     parser.add_argument("--runners", type=int, default=2)
     parser.add_argument("--address", help="a Ray cluster whose nodes have Casework installed")
     args = parser.parse_args()

@@ -65,7 +65,7 @@ def final_scores(batches, agents):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--task", default="task_1")
-    parser.add_argument("--steps", type=int, default=12_000)
+    parser.add_argument("--steps", type=int, default=8_000)
     args = parser.parse_args()
     torch.manual_seed(0)
 
@@ -76,7 +76,13 @@ def main():
     learners = [Learner(env, agent) for agent in agents]
     policy = TensorDictSequential(*(learner.actor for learner in learners))
     batches = []
-    for batch in Collector(env, policy, frames_per_batch=BATCH_STEPS, total_frames=args.steps):
+    for batch in Collector(
+        env,
+        policy,
+        frames_per_batch=BATCH_STEPS,
+        total_frames=args.steps,
+        auto_register_policy_transforms=False,
+    ):
         batches.append(batch.clone())
         for learner in learners:
             learner.learn(batch.clone())
