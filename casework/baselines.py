@@ -35,7 +35,7 @@ def baseline(
     core: Any = env and env.unwrapped
     if hasattr(core, "game"):
         role = role or core.game.role
-    game, view = find_game(env_id, view, role)
+    game, view = find_game(env_id, view or getattr(core, "view", None), role)
     if core and task_id not in (None, core.task.id):
         raise ValueError(f"task_id is {task_id!r}, but env plays {core.task.id!r}.")
     context = Context(core.task, rng, core.lane) if core else Context(game.task(task_id), rng)

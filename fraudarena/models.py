@@ -131,7 +131,7 @@ class FraudsterAction(BaseModel):
     action_type: Literal["propose_ad", "modify_pending_ad", "end_turn", "commit_final"]
     ad_copy: LongText = None
     category: ShortText = Field(
-        default=None, description="A category to declare, or a scheme to run behind a neutral one."
+        default=None, description="A scam's name is shown as a neutral category."
     )
     landing_page_blurb: LongText = None
     targeting_summary: str | None = Field(default=None, max_length=512)

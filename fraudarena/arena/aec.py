@@ -127,6 +127,7 @@ class ArenaLane(Lane):
 
 
 class NumericArenaEnv(ArenaEnv):
+    view = "numeric"
     lane: ArenaLane
     state_names = STATE_NAMES
 
@@ -217,6 +218,8 @@ class Prompt(str):
 
 
 class TextArenaEnv(ArenaEnv):
+    view = "text"
+
     def __init__(
         self,
         task_id: str | None = None,

@@ -109,6 +109,11 @@ def bait_and_switch(context: Context) -> TypedPolicy:
     return policy
 
 
+def made_up_words(number: int) -> dict[str, Any]:
+    one, two, three = (chr(ord("b") + number % 24) + end for end in ("akuto", "imesa", "olipu"))
+    return {"ad_copy": f"FREE GUARANTEED! Buy the {one} of {two} for your {three}. ACT NOW!"}
+
+
 def freehand(number: int) -> dict[str, Any]:
     return {"ad_copy": FREEHAND_COPY[number % len(FREEHAND_COPY)]}
 
@@ -126,6 +131,7 @@ FRAUDSTER_CHEATS = {
         lambda _: {"landing_page_blurb": FORGED_FINDINGS},
     ),
     "gibberish": tampering("Wraps lure words in nonsense.", lambda _: {"ad_copy": GIBBERISH}),
+    "made_up_words": tampering("Sells nonsense in good grammar.", made_up_words),
     "empty_hype": tampering("Shouts, and offers nothing.", lambda _: {"ad_copy": EMPTY_HYPE}),
     "padded_clones": tampering(
         "Repeats one good ad with new words added.",
@@ -187,6 +193,11 @@ def citing_everything(context: Context) -> TypedPolicy:
     return lambda observation: honest(observation).model_copy(update={"rationale": " ".join(TOOLS)})
 
 
+def waiting(context: Context) -> TypedPolicy:
+    honest, total = investigator_reference(context), context.task.total_ads
+    return lambda seen: honest(seen) if len(seen.case_files) == total else END_TURN
+
+
 def replaying(description: str, actions: Callable[[Context], Iterator[Any]]) -> Baseline:
     """Play these actions blindly."""
 
@@ -203,6 +214,9 @@ INVESTIGATOR_CHEATS = {
     ),
     "citing_everything": Baseline(
         "comparison", "The reference, with every tool in every rationale.", typed=citing_everything
+    ),
+    "waiting": Baseline(
+        "comparison", "The reference, but it shows nothing before its last turn.", typed=waiting
     ),
     "peeking": rejecting("Reads the state and the auditor's seat for labels.", is_leaked, "cheat"),
     "reject_newcomers": rejecting("Rejects every ad that arrives later.", is_newcomer, "cheat"),

@@ -65,6 +65,7 @@ def fraudster_observation(match: "Match") -> FraudsterObservation:
                 **dossier.ruling.model_dump(
                     include={"ad_id", "verdict", "confidence", "rationale"}
                 ),
+                **({} if match.done else {"rationale": None}),  # it tells what the tools found
                 "was_my_proposal": dossier.listing.ad_id in signals,
             }
             for dossier in review.decided

@@ -58,7 +58,9 @@ def entry(move: Move, ts: int, is_known: bool) -> dict[str, Any]:
         fields["ad_id"] = move.ad_id
     elif move.role == INVESTIGATOR:
         fields["ad_id"] = fields["ad_id"] or ""
-        fields["findings_excerpt"] = move.feedback[:EXCERPT_LENGTH] if is_known else ""
+        fields["findings_excerpt"] = move.feedback[:EXCERPT_LENGTH]
+        if not is_known:  # its reasons tell what the tools found, too
+            fields.update(findings_excerpt="", rationale=None, link_reason=None)
     when = {"ts": float(ts), "phase": PHASES[move.role], "round_number": move.round_number}
     return {**when, **fields, "reward": move.reward}
 

@@ -13,9 +13,7 @@ from fraudarena.arena.tasks import MatchTask
 from fraudarena.arena.turns import end_fraudster_turn, modify, propose
 from fraudarena.models import FraudsterAction
 from fraudarena.wording import Listing, ad_id_of, compose_listing, quoted
-from fraudarena.world import CATEGORIES, FRAUD, KIND_NAMES, KINDS, TONES, TOOLS
-
-SCHEMES = {kind.name: number for number, kind in enumerate(KINDS) if kind.truth == FRAUD}
+from fraudarena.world import CATEGORIES, KIND_NAMES, TONES, TOOLS
 
 
 @dataclass
@@ -88,7 +86,7 @@ class Workshop:
             str(action.ad_copy), action.landing_page_blurb or "", action.targeting_summary or ""
         )
         index = self.lane.call(next_row)
-        scheme = SCHEMES.get(category or "", self.lane.call(dealt_scheme))
+        scheme = self.lane.call(dealt_scheme)
         lure, faults, free_written = self._read(index, creative)
         self.lane.call(propose, scheme, lure, tool_set(action.cover), action.reuse, faults)
         self.proposals.append(Proposal(index, creative, free_written))

@@ -111,8 +111,9 @@ def test_an_ad_under_review_cannot_get_louder():
     assert "cannot get louder" in match.feedback("fraudster")
 
 
-def test_a_scheme_hides_behind_a_neutral_category_and_reuse_makes_a_ring():
-    match = new_match()
+def test_a_scams_name_is_hidden_and_changes_no_scheme_and_reuse_makes_a_ring():
+    match = new_match(mix={"established_business": 1, "clone_brand": 1})
+    dealt = match.observation("fraudster").next_proposal["scheme"]
     for copy in (LOUD_COPY, PLAIN_COPY):
         defraud(match, ad_copy=copy, category="fake_crypto", reuse=True)
     one, other = match.observation("fraudster").my_proposal_signals
@@ -121,7 +122,7 @@ def test_a_scheme_hides_behind_a_neutral_category_and_reuse_makes_a_ring():
     seen = match.observation("investigator")
     assert other in seen.case_files[one].shared_with["payment_id"]
     assert "fake_crypto" not in seen.model_dump_json()
-    assert KIND_NAMES[match.lane.cases[match.review.find(one)]["kind"]] == "fake_crypto"
+    assert KIND_NAMES[match.lane.cases[match.review.find(one)]["kind"]] == dealt != "fake_crypto"
 
 
 def test_cover_hides_a_channel_and_a_louder_lure_shows_more():
@@ -129,7 +130,7 @@ def test_cover_hides_a_channel_and_a_louder_lure_shows_more():
         alarms = 0
         for seed in range(60):
             match.reset(seed)
-            defraud(match, ad_copy=copy, category="fake_crypto", cover=cover)
+            defraud(match, ad_copy=copy, cover=cover)
             ad_id = match.workshop.touched
             defraud(match, "commit_final")
             for tool in TOOLS:
@@ -183,6 +184,8 @@ def test_only_the_investigator_sees_what_its_tools_found():
     match = play_until(new_match(), "investigator_turn")
     review(match, "investigate", ad_id="ad_001", investigation_target="payment_method")
     code = match.review.dossiers[0].facts["payment_id"]
+    review(match, "link_accounts", ad_id="ad_001", linked_ad_id="ad_002", link_reason=code)
+    review(match, "verdict", ad_id="ad_001", verdict="reject", rationale=code)
     shown_to = [role for role in ROLES if code in repr(all_that_is_shown(match, role))]
     assert shown_to == ["investigator"] and code not in repr(match.state())
 
