@@ -46,7 +46,8 @@ class SeatTask(MatchTask):
         default = POOL if own == AUDITOR else "reference"
         others = [role for role in range(len(ROLES)) if role != own]
         if not isinstance(self.opponents, Mapping):
-            return {role: pool_of(self.opponents or default, role) for role in others}
+            players = default if self.opponents is None else self.opponents
+            return {role: pool_of(players, role) for role in others}
         chosen = {role_number(role): players for role, players in self.opponents.items()}
         if own in chosen:
             raise ValueError(f"the {self.role} is the learner, so it is no opponent")
