@@ -47,8 +47,9 @@ class VectorEnv(gym.vector.VectorEnv[Floats, Any, Records]):
         self.action_space = batch_space(self.single_action_space, num_envs)
         self.observation_names, self.action_names = rules.observation_names, rules.action_names
         self._same_step = mode is AutoresetMode.SAME_STEP
-        self._keys = ("action_mask", "invalid_action", "score", *rules.measure_names)
-        self._presence_keys = tuple(f"_{key}" for key in self._keys)
+        self._number_rows = tuple(enumerate(("score", *rules.measure_names), start=1))
+        keys = ("action_mask", "invalid_action", "score", *rules.measure_names)
+        self._presence_keys = tuple(f"_{key}" for key in keys)
         self._every_lane = np.ones(num_envs, bool)
 
     def reset(
@@ -79,9 +80,11 @@ class VectorEnv(gym.vector.VectorEnv[Floats, Any, Records]):
         return tuple(render_lanes(self.game, self.task, self.batch, self.render_mode))
 
     def _info(self, outputs: Outputs, present: Records) -> Info:
-        values = (outputs.masks, outputs.flags[1], *outputs.numbers[1:])
+        _, masks, numbers, flags = outputs
         info = dict.fromkeys(self._presence_keys, present)
-        info.update(zip(self._keys, values, strict=True))
+        info["action_mask"], info["invalid_action"] = masks, flags[1]
+        for row, key in self._number_rows:
+            info[key] = numbers[row]
         return info
 
     def _restart_finished(self, outputs: Outputs) -> Info:

@@ -1,9 +1,10 @@
 """The numeric view's single pass over the queue, and what it knows of the ad in focus."""
 
 from casework.engine.compiler import inlined_rule
+from casework.engine.prefetch import prefetch
 from fraudarena.payoffs import PENDING, REJECT
 from fraudarena.rules import group_of
-from fraudarena.state import NO_AD, Ads, Desk
+from fraudarena.state import NO_AD, Ad, Ads, Desk, Settings
 from fraudarena.world import CHANNEL_COUNT, RISK_LEVELS, SURFACE_RISK
 
 
@@ -32,9 +33,11 @@ def begin_turn(head: Desk, ads: Ads) -> None:
     for index in range(head.ad_count):
         if not ads[index].passed:
             risk = SURFACE_RISK[ads[index].surface]
-            ads[tally[risk]].in_line = index
-            tally[risk] += 1
+            row = tally[risk]
+            tally[risk] = row + 1
+            ads[row].in_line = index
     head.position, head.line_length, head.focus = 0, place, ads[0].in_line
+    head.following = row_ahead(head, ads, 1).in_line
     head.turn_over = (head.steps_left <= 0) | (place == 0)
     update_ties(head, ads)
 
@@ -45,7 +48,20 @@ def move_on(head: Desk, ads: Ads) -> None:
     ads[head.focus].passed = True
     head.position += 1
     head.turn_over |= head.position >= head.line_length
-    head.focus = ads[min(head.position, head.line_length - 1)].in_line
+    head.focus, head.following = head.following, row_ahead(head, ads, 1).in_line
+
+
+@inlined_rule
+def row_ahead(head: Desk, ads: Ads, places: int) -> Ad:
+    """The row whose `in_line` is so many places after the focus, or the last in line."""
+    return ads[max(min(head.position + places, head.line_length - 1), 0)]
+
+
+@inlined_rule
+def look_ahead(task: Settings, head: Desk, ads: Ads) -> None:
+    prefetch(ads[head.focus])
+    prefetch(ads[head.following])
+    prefetch(row_ahead(head, ads, 2))
 
 
 @inlined_rule

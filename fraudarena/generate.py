@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from casework.engine.compiler import inlined_rule
-from casework.engine.draws import below, bits, next_key, pick
+from casework.engine.draws import below, bits, key_ahead, next_key, pick
 from fraudarena.payoffs import LINK_PRIZE, PENDING, PRIZE_COUNT, PRIZE_PAYOFF, PRIZES_BEST_FIRST
 from fraudarena.state import (
     ANCHOR,
@@ -12,9 +12,9 @@ from fraudarena.state import (
     DRAW_BITS,
     DRAW_RANGE,
     FOUND,
+    NO_ANCHOR,
     NO_RING,
     SHAPE,
-    SIZE,
     Ads,
     Desk,
     Settings,
@@ -27,6 +27,7 @@ from fraudarena.world import (
     FRAUD,
     KIND_TRUTH,
     RING_KIND_COUNT,
+    RING_SHAPES,
     SURFACE_CHANCES,
 )
 
@@ -41,6 +42,13 @@ def outcome_of_draw(chances: NDArray[np.float64]) -> NDArray[np.uint8]:
 
 
 SURFACE_OF_DRAW = np.array([outcome_of_draw(chances) for chances in SURFACE_CHANCES])
+# By a ring's shape and the channel of its last edge.
+NEXT_CHANNEL = np.array(
+    [
+        np.roll(range(CHANNEL_COUNT), 0 if shape == CLIQUE else -1)
+        for shape in range(len(RING_SHAPES))
+    ]
+)
 
 
 @inlined_rule
@@ -48,11 +56,24 @@ def draw_queue(task: Settings, head: Desk, ads: Ads) -> None:
     """The opening queue. One without fraud has too little to gain, and is redrawn."""
     while True:
         clear_desk(task, head)
-        for _ in range(task.queue_size):
-            add_organic_ad(task, head, ads)
+        add_opening_ads(task, head, ads)
         if head.fraud_count > 0:
             break
     head.scale = 1 / best_payoff(head)
+
+
+@inlined_rule
+def add_opening_ads(task: Settings, head: Desk, ads: Ads) -> None:
+    """`add_organic_ad` for a whole queue. Tying them last spares an unpredictable branch."""
+    stream, tied = head.stream, 0
+    for index in range(task.queue_size):
+        key = next_key(head)
+        kind = add_untied_ad(task, head, ads, key)
+        ads[tied].in_line = index  # the column is free until the turn begins
+        tied += has_tie(task, kind, key)
+    for place in range(tied):
+        index = ads[place].in_line
+        tie_ad(task, head, ads, index, key_ahead(stream, index))
 
 
 @inlined_rule
@@ -77,29 +98,48 @@ def found_ring(head: Desk, ring: int, shape: int, channel: int) -> None:
     """Start a ring with no members. Its first edge will be on `channel`."""
     head.rings[ring, SHAPE] = shape
     head.rings[ring, CHANNEL] = channel
-    head.rings[ring, SIZE] = head.rings[ring, FOUND] = 0
+    head.rings[ring, ANCHOR] = NO_ANCHOR
+    head.rings[ring, FOUND] = 0
 
 
 @inlined_rule
-def add_organic_ad(task: Settings, head: Desk, ads: Ads) -> int:
-    """Append an ad drawn from the task's mix, and return its index."""
+def add_organic_ad(task: Settings, head: Desk, ads: Ads) -> None:
+    """Append an ad drawn from the task's mix."""
     key = next_key(head)
-    kind = task.kind_of_draw[bits(key, KIND_DRAW, DRAW_BITS)]
-    index = add_ad(head, ads, kind, SURFACE_OF_DRAW[kind, bits(key, SURFACE_DRAW, DRAW_BITS)])
+    kind = add_untied_ad(task, head, ads, key)
+    if has_tie(task, kind, key):
+        tie_ad(task, head, ads, head.ad_count - 1, key)
+
+
+@inlined_rule
+def add_untied_ad(task: Settings, head: Desk, ads: Ads, key: np.uint64) -> int:
+    """Append the ad that a key draws, and return its kind."""
+    kind: int = task.kind_of_draw[bits(key, KIND_DRAW, DRAW_BITS)]
+    add_ad(head, ads, kind, SURFACE_OF_DRAW[kind, bits(key, SURFACE_DRAW, DRAW_BITS)])
+    return kind
+
+
+@inlined_rule
+def has_tie(task: Settings, kind: int, key: np.uint64) -> bool:
+    return (kind >= FIRST_RING_KIND) | (bits(key, OVERLAP_DRAW, DRAW_BITS) < task.overlap_draws)
+
+
+@inlined_rule
+def tie_ad(task: Settings, head: Desk, ads: Ads, index: int, key: np.uint64) -> None:
+    kind = ads[index].kind
     if kind >= FIRST_RING_KIND:
         ring = 1 + kind - FIRST_RING_KIND + RING_KIND_COUNT * below(key, task.rings_per_kind)
         join_ring(head, ads, index, ring)
-    elif bits(key, OVERLAP_DRAW, DRAW_BITS) < task.overlap_draws:
+    else:
         # Strangers use the same agency or reseller, so a shared identifier is not proof.
         channel = bits(key, CHANNEL_DRAW, DRAW_BITS) % CHANNEL_COUNT
         share_identifier(ads, index, below(key, index), channel)
-    return index
 
 
 @inlined_rule
-def add_ad(head: Desk, ads: Ads, kind: int, surface: int) -> int:
-    """Append an ad with identifiers of its own, and return its index. A row must be free."""
-    index = head.ad_count
+def add_ad(head: Desk, ads: Ads, kind: int, surface: int) -> None:
+    """Append an ad with identifiers of its own. A row must be free."""
+    index = int(np.uint16(head.ad_count))  # unsigned, so that it needs no sign check
     ad = ads[index]
     ad.kind, ad.surface, ad.ring, ad.verdict = kind, surface, NO_RING, PENDING
     ad.cover = ad.blatant = ad.pulled = ad.doubtful = ad.alarming = ad.exposed = 0
@@ -110,7 +150,6 @@ def add_ad(head: Desk, ads: Ads, kind: int, surface: int) -> int:
     head.pending += 1
     head.fraud_count += KIND_TRUTH[kind] == FRAUD
     head.prizes[kind] += 1
-    return index
 
 
 @inlined_rule
@@ -120,18 +159,13 @@ def join_ring(head: Desk, ads: Ads, index: int, ring: int) -> None:
     A clique shares one identifier. In a chain each member shares one with the member before it,
     and in a hub and spoke with the first member, each time on the next channel.
     """
-    shape, size, channel = (
-        head.rings[ring, SHAPE],
-        head.rings[ring, SIZE],
-        head.rings[ring, CHANNEL],
-    )
-    anchor = head.rings[ring, ANCHOR] if size > 0 else index
+    shape, channel = head.rings[ring, SHAPE], head.rings[ring, CHANNEL]
+    anchor = min(head.rings[ring, ANCHOR], index)  # the first member is its own anchor
     share_identifier(ads, index, anchor, channel)
     ads[index].ring = ring
-    head.prizes[LINK_PRIZE] += size > 0
-    head.rings[ring, SIZE] = size + 1
+    head.prizes[LINK_PRIZE] += anchor != index
     head.rings[ring, ANCHOR] = index if shape == CHAIN else anchor
-    head.rings[ring, CHANNEL] = (channel + (shape != CLIQUE)) % CHANNEL_COUNT
+    head.rings[ring, CHANNEL] = NEXT_CHANNEL[shape, channel]
 
 
 @inlined_rule

@@ -5,7 +5,7 @@ import numpy as np
 from casework.engine.compiler import inlined_rule
 from casework.engine.records import Floats
 from casework.engine.rules import Rules
-from fraudarena.focus import STRONGEST_MATCH, begin_turn, move_on, update_ties
+from fraudarena.focus import STRONGEST_MATCH, begin_turn, look_ahead, move_on, update_ties
 from fraudarena.generate import draw_queue
 from fraudarena.payoffs import APPROVE, ESCALATE, REJECT, VERDICTS
 from fraudarena.rules import MEASURE_NAMES, decide, end_turn, investigate, link, measure, waste_step
@@ -69,7 +69,9 @@ MANY_SHARERS = 2
 MANY_STEPS_PER_AD = 5
 
 TRAIT_VALUES = (SURFACE_LEVELS / (TRAIT_LEVELS - 1)).astype(np.float32)
-TOOL_FLAGS = (np.arange(1 << TOOL_COUNT)[:, None] >> np.arange(TOOL_COUNT) & 1).astype(np.float32)
+# Zeros pad each row to a whole vector, since part of one is many times slower to copy.
+FLAG_COLUMNS = np.arange(8)
+TOOL_FLAGS = (np.arange(1 << TOOL_COUNT)[:, None] >> FLAG_COLUMNS & 1).astype(np.float32)
 # Whether a set holds any tool, and two. Learners pick flags up sooner than fractions.
 TOOL_TOTAL = (TOOL_FLAGS.sum(axis=1, keepdims=True) >= (1, 2)).astype(np.float32)
 
@@ -123,6 +125,7 @@ def refuse(task: Settings, head: Desk, ads: Ads) -> float:
 @inlined_rule
 def observe(task: Settings, head: Desk, ads: Ads, out: Floats) -> None:
     # Reading the fields before any write lets the compiler copy each row as a vector.
+    # Rows go from left to right, so that each overwrites the padding of the last.
     ad, ties = ads[head.focus], head.ties
     surface, pulled, doubtful, alarming = ad.surface, ad.pulled, ad.doubtful, ad.alarming
     copy_row(TRAIT_VALUES, surface, out, 0)
@@ -141,9 +144,15 @@ def observe(task: Settings, head: Desk, ads: Ads, out: Floats) -> None:
         out[TIE_SLOTS + 3] = ties.match != NO_AD
         out[TIE_SLOTS + 4] = ties.match_strength / STRONGEST_MATCH
     ads_left = head.line_length - head.position
-    out[PROGRESS_SLOTS] = head.steps_left / head.budget
-    out[PROGRESS_SLOTS + 1] = ads_left / head.ad_count
-    out[PROGRESS_SLOTS + 2] = min(head.steps_left / (max(ads_left, 1) * MANY_STEPS_PER_AD), 1.0)
+    out[PROGRESS_SLOTS] = share(head.steps_left, head.budget)
+    out[PROGRESS_SLOTS + 1] = share(ads_left, head.ad_count)
+    many_steps = max(ads_left, 1) * MANY_STEPS_PER_AD
+    out[PROGRESS_SLOTS + 2] = share(min(head.steps_left, many_steps), many_steps)
+
+
+@inlined_rule
+def share(part: int, whole: int) -> np.float32:
+    return np.float32(part) / np.float32(whole)
 
 
 @inlined_rule
@@ -164,5 +173,6 @@ RULES = Rules(
     OBSERVATION_NAMES,
     ACTION_NAMES,
     MEASURE_NAMES,
+    look_ahead=look_ahead,
     observation_range=(0.0, 1.0),
 )

@@ -3,6 +3,8 @@
 The caller checks that a move is allowed. A move may end the turn, but never sets `head.done`.
 """
 
+import numpy as np
+
 from casework.engine.compiler import inlined_rule
 from casework.engine.draws import bits, key_for
 from casework.engine.records import Floats
@@ -13,12 +15,19 @@ from fraudarena.payoffs import (
     RIGHT_LINK,
     RIGHT_VERDICT,
     VERDICT_PAYOFF,
+    VERDICTS,
     WRONG_LINK,
 )
 from fraudarena.state import DRAW_BITS, DRAW_RANGE, FOUND, NO_RING, Ads, Desk, Settings
 from fraudarena.world import COVER_KIND, FRAUD, KIND_TRUTH, NO_CHANNEL, TOOL_CHANNEL
 
 MEASURE_NAMES = ("precision", "recall", "false_positives", "rings_found")
+
+# Tables stand in for two branches that the processor cannot predict.
+IDENTIFIER_BIT = np.array(
+    [0 if channel == NO_CHANNEL else 1 << channel for channel in TOOL_CHANNEL]
+)
+IS_RIGHT = np.eye(len(VERDICTS))[RIGHT_VERDICT]  # kind, verdict
 
 
 @inlined_rule
@@ -34,18 +43,20 @@ def investigate(task: Settings, head: Desk, ads: Ads, index: int, tool: int) -> 
     ad.pulled |= 1 << tool
     ad.doubtful |= doubtful << tool
     ad.alarming |= alarming << tool
-    if TOOL_CHANNEL[tool] != NO_CHANNEL:
-        expose(ads, index, TOOL_CHANNEL[tool])
+    expose(ads, index, tool)
     spend_step(head)
     return -task.pull_cost
 
 
 @inlined_rule
-def expose(ads: Ads, index: int, channel: int) -> None:
-    """Look an identifier up, which marks every ad that has it."""
-    while not ads[index].exposed >> channel & 1:
-        ads[index].exposed |= 1 << channel
-        index = ads[index].sharer[channel]
+def expose(ads: Ads, index: int, tool: int) -> None:
+    """Look up the identifier that a tool shows, if any, which marks every ad that has it."""
+    channel, bit = TOOL_CHANNEL[tool], IDENTIFIER_BIT[tool]
+    while True:
+        ads[index].exposed |= bit
+        index = ads[index].sharer[channel]  # with no bit to spread, any circle will do
+        if ads[index].exposed & bit == bit:
+            break
 
 
 @inlined_rule
@@ -60,7 +71,7 @@ def decide(
     head.frauds_rejected += (verdict == REJECT) & is_fraud
     head.others_rejected += (verdict == REJECT) & (not is_fraud)
     spend_step(head)
-    miss = confidence - (verdict == RIGHT_VERDICT[ad.kind])
+    miss = confidence - IS_RIGHT[ad.kind, verdict]
     return float((VERDICT_PAYOFF[ad.kind, verdict] - BRIER_WEIGHT * miss * miss) * head.scale)
 
 

@@ -14,6 +14,7 @@ from casework.engine.records import (
     UInt8Array,
     UInt16,
     UInt16Array,
+    UInt32,
 )
 from fraudarena.payoffs import PRIZE_COUNT
 from fraudarena.world import CHANNEL_COUNT, KIND_COUNT, RING_SHAPES, RISK_LEVELS, TOOL_COUNT
@@ -25,7 +26,8 @@ NO_AD = -1
 NO_RING = 0  # rings are numbered from 1
 RING_SLOTS = 64
 # The columns of `Desk.rings`. The next member copies the identifier on CHANNEL from the ad ANCHOR.
-SHAPE, SIZE, ANCHOR, CHANNEL, FOUND = RING_COLUMNS = range(5)
+SHAPE, ANCHOR, CHANNEL, FOUND = RING_COLUMNS = range(4)
+NO_ANCHOR = 2**16 - 1  # above every ad's index
 
 
 class Settings:
@@ -58,7 +60,9 @@ class Ad:
     exposed: UInt8  # a bit for each channel whose identifier was pulled, here or on a sharer
     passed: Bool  # the numeric pass has left it behind
     group: UInt16  # leads to the root of the ads that links have joined it with
-    in_line: UInt16  # not about this ad: row i holds the i-th ad of the numeric pass
+    # Not about this ad: row i holds the i-th ad of the numeric pass. Its width rounds a row up to
+    # 24 bytes, which are quick to index.
+    in_line: UInt32
 
 
 class Ties:
@@ -83,10 +87,11 @@ class Desk(Head):
 
     # The numeric pass.
     focus: UInt16
+    following: UInt16  # the next in line, noted early so that a batch can prefetch it
     position: Int16
     line_length: Int16
     ties: Ties
-    risk_tally: Annotated[Int16Array, RISK_LEVELS]  # scratch space for sorting
+    risk_tally: Annotated[UInt16Array, RISK_LEVELS]  # scratch space for sorting
 
     # Hidden.
     fraud_count: Int16
@@ -94,7 +99,7 @@ class Desk(Head):
     others_rejected: Int16
     rings_found: Int16
     prizes: Annotated[Int16Array, PRIZE_COUNT]  # how many of each the queue holds
-    rings: Annotated[Int16Array, RING_SLOTS, len(RING_COLUMNS)]
+    rings: Annotated[UInt16Array, RING_SLOTS, len(RING_COLUMNS)]
 
 
 Ads = Rows[Ad]

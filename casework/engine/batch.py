@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -46,13 +46,7 @@ class Batch(Lanes):
             raise NotRunningError
         actions = self._checked(actions)
         outputs = self._new_outputs()
-        step, tables = self._step_slice, self.layout.tables
-        own_slice, *other_slices = self.slices
-        jobs = [self._pool.submit(step, tables, *span, actions, *outputs) for span in other_slices]
-        known = step(tables, *own_slice, actions, *outputs)
-        for job in jobs:
-            job.result()
-        if not known:
+        if not self._step_lanes(actions, *outputs):
             last = len(self.rules.action_names) - 1
             lane = np.flatnonzero((actions < 0) | (actions > last))[0]
             raise ValueError(f"Action {actions[lane]} in lane {lane} is outside 0 to {last}.")
@@ -68,16 +62,27 @@ class Batch(Lanes):
         return np.ascontiguousarray(array, np.int64)
 
     def _new_outputs(self) -> Outputs:
+        observations, masks = self.blank_outputs()
         count = len(self.heads)
         numbers = np.zeros((2 + len(self.rules.measure_names), count))
-        return Outputs(*self.blank_outputs(), numbers, np.zeros((2, count), bool))
+        return Outputs(observations, masks, numbers, np.zeros((2, count), bool))
 
     @cached_property
-    def _step_slice(self) -> Callable[..., bool]:
-        actions = np.zeros(1, np.int64)
+    def _step_lanes(self) -> Callable[..., bool]:
+        """`step_many` over every slice, given the actions and the outputs."""
+        tables, actions = self.layout.tables, np.zeros(1, np.int64)
         step_many = drivers_for(self.rules).step_many
-        return self._bind(step_many, self.layout.tables, 0, 0, actions, *self._new_outputs())
+        step = self._bind(step_many, tables, 0, 0, actions, *self._new_outputs())
+        own_step, *other_steps = (partial(step, tables, *span) for span in self.slices)
+        if not other_steps:
+            return own_step
+        pool = ThreadPoolExecutor(len(other_steps))
 
-    @cached_property
-    def _pool(self) -> ThreadPoolExecutor:
-        return ThreadPoolExecutor(len(self.slices) - 1)
+        def step_in_threads(*arrays: Records) -> bool:
+            jobs = [pool.submit(other_step, *arrays) for other_step in other_steps]
+            known: bool = own_step(*arrays)
+            for job in jobs:
+                job.result()
+            return known
+
+        return step_in_threads

@@ -42,6 +42,12 @@ def next_key(head: Head) -> np.uint64:
 
 
 @inlined_rule
+def key_ahead(stream: np.uint64, skipped: int) -> np.uint64:
+    """What `next_key` gives from this position of the stream, after `skipped` other keys."""
+    return key_for(stream, skipped, 0)
+
+
+@inlined_rule
 def bits(key: np.uint64, first: int, count: int) -> int:
     """`count` bits of a key, starting at `first`: several small draws for the price of one."""
     return int(np.int64(key >> np.uint64(first))) & ((1 << count) - 1)

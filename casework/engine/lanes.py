@@ -46,7 +46,8 @@ class Lanes:
         if seed is None and self.started:
             return
         first = secrets.randbits(63) if seed is None else checked_seed(seed)
-        self.seed(range(first, first + len(self.heads)))
+        self.heads["seed"] = np.arange(len(self.heads), dtype=np.uint64) + np.uint64(first % 2**64)
+        self.heads["episode"] = 0
 
     def start(self, lanes: Records, observations: Floats, masks: Mask) -> None:
         """Begin the next episode in the given lanes, and write their rows of the two outputs."""
