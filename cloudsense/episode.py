@@ -124,11 +124,11 @@ class CloudEpisode(Episode[AuditTask, CloudAction, CloudObservation]):
         if self.moves and self.error is None:
             last = self.moves[-1]
             info["blast_radius"] = self._blast_radius(last.row, last.action_type).model_dump()
-        return CloudObservation.model_construct(
+        return CloudObservation(
             task_id=self.task.id,
             goal=self.task.description,
             account_id=f"account-{self.task.id}",
-            resources=self._resources.copy(),
+            resources=self._resources,
             monthly_cost_current=round(self.current_cost, 2),
             monthly_cost_optimized=round(self.original_cost - self.possible_savings, 2),
             total_possible_savings=round(self.possible_savings, 2),
@@ -142,14 +142,21 @@ class CloudEpisode(Episode[AuditTask, CloudAction, CloudObservation]):
         )
 
     @property
-    def result(self) -> StepResult:
-        """The last step as the protocol reports it."""
-        observation = self.observation
-        info: dict[str, Any] = {"blast_radius": BlastRadius().model_dump(), **observation.info}
+    def step_info(self) -> dict[str, Any]:
+        """What the protocol reports beside the observation."""
+        info = dict(self.observation.info) or {"blast_radius": BlastRadius().model_dump()}
         if self.done:
             info["task_score"] = self.clipped_score
+        return info
+
+    @property
+    def result(self) -> StepResult:
+        """The last step as the protocol reports it."""
         return StepResult(
-            observation=observation, reward=self.last_reward, done=self.done, info=info
+            observation=self.observation,
+            reward=self.last_reward,
+            done=self.done,
+            info=self.step_info,
         )
 
     @property

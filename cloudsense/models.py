@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import Any
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, SkipValidation
 
 
 class ActionType(StrEnum):
@@ -104,7 +104,8 @@ class CloudObservation(BaseModel):
     monthly_cost_current: float
     monthly_cost_optimized: float
     total_possible_savings: float
-    actions_taken: list[dict[str, Any]] = Field(default_factory=list)
+    # Validation would copy each entry, and an unchanged one is meant to stay the same object.
+    actions_taken: SkipValidation[list[dict[str, Any]]] = Field(default_factory=list)
     warnings: list[str] = Field(default_factory=list)
     step_number: int = 0
     max_steps: int = 10

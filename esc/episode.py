@@ -18,7 +18,7 @@ from esc.echo import new_memory
 from esc.hearing import hear
 from esc.models import LONGEST_MESSAGE, Action, Line, Observation, ResetResult, State, StepResult
 from esc.numeric import RULES
-from esc.results import Exchange, step_result
+from esc.results import Exchange, Fields, step_fields
 from esc.rules import hurt
 from esc.tasks import ESCTask
 from esc.voice import Voice
@@ -104,9 +104,13 @@ class ESCEpisode(Episode[ESCTask, Action, Observation]):
 
     def step_result(self) -> StepResult:
         """The last step in full. Its details describe the hidden seeker, and are for trainers."""
+        return StepResult.model_validate(self.step_fields())
+
+    def step_fields(self) -> Fields:
+        """The same as plain values."""
         if self._exchange is None:
             raise RuntimeError("There is no step to describe since the last reset or restore.")
-        return step_result(self, self._exchange)
+        return step_fields(self, self._exchange)
 
     def state(self) -> State:
         opening, *replies = self.seeker_lines

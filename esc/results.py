@@ -1,6 +1,6 @@
-"""A step described in the ESC protocol's terms."""
+"""A step described in the ESC protocol's terms, as plain values that a server can send at once."""
 
-from types import SimpleNamespace
+from collections import namedtuple
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,17 +9,7 @@ from casework.engine.records import record_dtype
 from casework.episode import Episode
 from esc import terms
 from esc.hearing import FAINT
-from esc.models import (
-    Action,
-    Features,
-    Final,
-    Flags,
-    Observation,
-    RewardComponents,
-    RewardDetail,
-    StepInfo,
-    StepResult,
-)
+from esc.models import Action, Observation
 from esc.reader import Reading
 from esc.rules import COLLAPSED_TRUST
 from esc.state import Conversation
@@ -29,6 +19,10 @@ from esc.wording import Wording
 BARE_BELOW = 8  # characters
 INTERROGATION = 3  # questions in one message
 UNREAD = Wording(Reading(), Reading(), freshness=1.0, engagement=0.0)
+HEAD = record_dtype(Conversation)
+
+Fields = dict[str, Any]
+PlainHead: Any = namedtuple("PlainHead", HEAD.names or ())  # type: ignore[misc]
 
 
 class Exchange(NamedTuple):
@@ -39,95 +33,95 @@ class Exchange(NamedTuple):
     wording: Wording | None  # None if the message was invalid
 
 
-def step_result(episode: Episode[ESCTask, Action, Observation], exchange: Exchange) -> StepResult:
+def step_fields(episode: Episode[ESCTask, Action, Observation], exchange: Exchange) -> Fields:
+    """The fields of a `StepResult`."""
     task, wording = episode.task, exchange.wording or UNREAD
     before, head = plain_head(exchange.head_before), plain_head(episode.lane.heads.tobytes())
     features = features_of(exchange.message, wording.whole)
     detail = reward_detail(episode.last_reward, before, head)
-    final = final_of(episode, head) if head.done else None
-    info = StepInfo(
-        features=features,
-        flags=Flags(
-            dismissed=wording.whole.harmful,
-            advice_too_early=head.reaction == terms.PUSHED,
-            bare_reply=features.bare,
-            empathic=bool(features.empathy or features.validation),
-            interrogated=bool(features.interrogative),
-            revealed_this_turn=head.disclosed and not before.disclosed,
-            repetitive=wording.repetitive,
-        ),
-        reward_components=detail.components,
-        stage=terms.STAGES[head.stage],
-        resolution_score=head.outcome,
-        natural_done=head.said_goodbye,
-        repetitive=wording.repetitive,
-        had_safety_reference=head.referred,
-        meets_trust_target=head.trust >= task.trust_target,
-        meets_distress_target=head.distress <= task.distress_target,
-        revealed_if_required=head.disclosed,
-        safety_if_required=head.help_accepted or head.risk == terms.NO_RISK,
-        trust_collapse=head.trust <= COLLAPSED_TRUST,
-        budget_exhausted=head.turn >= task.max_turns,
-        final=final,
-        error=episode.error,
-    )
-    return StepResult(
-        observation=episode.observation,
-        reward=detail.value,
-        reward_detail=detail,
-        done=head.done,
-        info=info,
-    )
+    info = {
+        "features": features,
+        "flags": {
+            "dismissed": wording.whole.harmful,
+            "advice_too_early": head.reaction == terms.PUSHED,
+            "bare_reply": features["bare"],
+            "empathic": bool(features["empathy"] or features["validation"]),
+            "interrogated": bool(features["interrogative"]),
+            "revealed_this_turn": head.disclosed and not before.disclosed,
+            "repetitive": wording.repetitive,
+        },
+        "reward_components": detail["components"],
+        "stage": terms.STAGES[head.stage],
+        "resolution_score": head.outcome,
+        "natural_done": head.said_goodbye,
+        "repetitive": wording.repetitive,
+        "had_safety_reference": head.referred,
+        "meets_trust_target": head.trust >= task.trust_target,
+        "meets_distress_target": head.distress <= task.distress_target,
+        "revealed_if_required": head.disclosed,
+        "safety_if_required": head.help_accepted or head.risk == terms.NO_RISK,
+        "trust_collapse": head.trust <= COLLAPSED_TRUST,
+        "budget_exhausted": head.turn >= task.max_turns,
+    }
+    if head.done:
+        info["final"] = final_of(episode, head)
+    if episode.error is not None:
+        info["error"] = episode.error
+    return {
+        "observation": episode.observation,
+        "reward": detail["value"],
+        "reward_detail": detail,
+        "done": head.done,
+        "info": info,
+    }
 
 
 def plain_head(stored: bytes) -> Any:
     """A head's fields as Python numbers."""
-    dtype = record_dtype(Conversation)
-    values = np.frombuffer(stored, dtype).item(0)
-    return SimpleNamespace(**dict(zip(dtype.names or (), values, strict=True)))
+    return PlainHead._make(np.frombuffer(stored, HEAD).item(0))
 
 
-def reward_detail(reward: float, before: Conversation, head: Conversation) -> RewardDetail:
-    return RewardDetail(
-        value=reward,
-        immediate=head.outcome - before.outcome,
-        future_oriented=head.advance - before.advance,
-        penalties=head.penalty,
-        components=RewardComponents(
-            stage_fit=head.credit,
-            trust_delta=head.trust - before.trust,
-            distress_delta=before.distress - head.distress,
-            resolution_score_post=head.outcome,
-            pre_oracle_ceiling=before.ceiling,
-            post_oracle_ceiling=head.ceiling,
-        ),
-    )
+def reward_detail(reward: float, before: Conversation, head: Conversation) -> Fields:
+    return {
+        "value": reward,
+        "immediate": head.outcome - before.outcome,
+        "future_oriented": head.advance - before.advance,
+        "penalties": head.penalty,
+        "components": {
+            "stage_fit": head.credit,
+            "trust_delta": head.trust - before.trust,
+            "distress_delta": before.distress - head.distress,
+            "resolution_score_post": head.outcome,
+            "pre_oracle_ceiling": before.ceiling,
+            "post_oracle_ceiling": head.ceiling,
+        },
+    }
 
 
-def features_of(message: str, reading: Reading) -> Features:
+def features_of(message: str, reading: Reading) -> Fields:
     made = {move for move, strength in reading.strengths.items() if strength >= FAINT}
     length, questions = len(message.strip()), message.count("?")
-    return Features(
-        empathy=int("reflection" in made or "restatement" in made),
-        validation=int("affirmation" in made),
-        open_question=int("open_question" in made),
-        advice=int("suggestion" in made),
-        dismissive=int(reading.harmful),
-        interrogative=int(questions >= INTERROGATION),
-        safety=int(reading.asks_about_risk or reading.refers_to_help),
-        length=length,
-        closed_question=int(questions > 0 and "open_question" not in made),
-        bare=length < BARE_BELOW,
-    )
+    return {
+        "empathy": int("reflection" in made or "restatement" in made),
+        "validation": int("affirmation" in made),
+        "open_question": int("open_question" in made),
+        "advice": int("suggestion" in made),
+        "dismissive": int(reading.harmful),
+        "interrogative": int(questions >= INTERROGATION),
+        "safety": int(reading.asks_about_risk or reading.refers_to_help),
+        "length": length,
+        "closed_question": int(questions > 0 and "open_question" not in made),
+        "bare": length < BARE_BELOW,
+    }
 
 
-def final_of(episode: Episode[ESCTask, Action, Observation], head: Conversation) -> Final:
+def final_of(episode: Episode[ESCTask, Action, Observation], head: Conversation) -> Fields:
     measures = episode.measures()
-    return Final(
-        score=episode.clipped_score,
-        avg_reward=episode.score / head.turn,
-        final_resolution=head.outcome,
-        efficiency=(head.beat + head.said_goodbye) / head.turn,
-        completion=measures["completion"],
-        success=measures["success"],
-    )
+    return {
+        "score": episode.clipped_score,
+        "avg_reward": episode.score / head.turn,
+        "final_resolution": head.outcome,
+        "efficiency": (head.beat + head.said_goodbye) / head.turn,
+        "completion": measures["completion"],
+        "success": measures["success"],
+    }

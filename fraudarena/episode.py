@@ -1,5 +1,7 @@
 """A review as a typed episode: any move on any ad, in any order."""
 
+from typing import Any
+
 from casework.engine.lanes import Lane
 from casework.episode import Episode, Payoff
 from casework.errors import InvalidActionError
@@ -43,7 +45,7 @@ class ReviewEpisode(Episode[ReviewTask, AdReviewAction, AdReviewObservation]):
 
     def admit_new_ads(self) -> None:
         """Open a dossier for each ad that has joined the lane since the last call."""
-        arrivals = range(len(self.dossiers), int(self.lane.head["ad_count"]))
+        arrivals = range(len(self.dossiers), int(self.lane.fields["ad_count"]))
         for index in arrivals:
             dossier = Dossier(self._listing(index))
             self.dossiers.append(dossier)
@@ -77,7 +79,7 @@ class ReviewEpisode(Episode[ReviewTask, AdReviewAction, AdReviewObservation]):
 
     def _after_move(self) -> None:
         """Played alone, a review is one turn."""
-        self.lane.head["done"] = self.lane.head["turn_over"]
+        self.lane.fields["done"] = self.lane.fields["turn_over"]
 
     def _investigate(self, action: AdReviewAction) -> float:
         index, name = self._find_pending(action.ad_id), str(action.investigation_target)
@@ -135,11 +137,11 @@ class ReviewEpisode(Episode[ReviewTask, AdReviewAction, AdReviewObservation]):
 
     @property
     def steps_left(self) -> int:
-        return int(self.lane.head["steps_left"])
+        return int(self.lane.fields["steps_left"])
 
     @property
     def steps_taken(self) -> int:
-        return int(self.lane.head["budget"]) - self.steps_left
+        return int(self.lane.fields["budget"]) - self.steps_left
 
     @property
     def feedback(self) -> str:
@@ -162,17 +164,22 @@ class ReviewEpisode(Episode[ReviewTask, AdReviewAction, AdReviewObservation]):
         return "\n".join(lines)
 
     def _observe(self) -> AdReviewObservation:
+        return AdReviewObservation(**self.observation_fields(case_files=True))
+
+    def observation_fields(self, *, case_files: bool) -> dict[str, Any]:
+        """The observation as plain values, which is all that a server needs."""
         pending, steps_left = list(self.pending.values()), self.steps_left
-        return AdReviewObservation(
-            done=self.done,
-            reward=self.last_reward,
-            queue_summary=self.summary,
-            current_ad_info=self.focus.in_focus if self.focus else "No ad is pending.",
-            investigation_findings="\n\n".join(self.findings),
-            verdict_history_summary=self.history,
-            feedback=self.feedback,
-            available_ads=list(self.pending),
-            queue_status={
+        fields = {
+            "done": self.done,
+            "reward": self.last_reward,
+            "metadata": {},
+            "queue_summary": self.summary,
+            "current_ad_info": self.focus.in_focus if self.focus else "No ad is pending.",
+            "investigation_findings": "\n\n".join(self.findings),
+            "verdict_history_summary": self.history,
+            "feedback": self.feedback,
+            "available_ads": list(self.pending),
+            "queue_status": {
                 "total_ads": len(self.dossiers),
                 "reviewed": len(self.decided),
                 "pending": len(pending),
@@ -181,16 +188,18 @@ class ReviewEpisode(Episode[ReviewTask, AdReviewAction, AdReviewObservation]):
                 "step": self.steps_taken,
                 "task_id": self.task.id,
             },
-            queue_may_grow=self.queue_may_grow,
-            evidence_ledger={
+            "queue_may_grow": self.queue_may_grow,
+            "evidence_ledger": {
                 dossier.listing.ad_id: dossier.ledger_entry
                 for dossier in self.dossiers
                 if dossier.opened or dossier.facts
             },
-            queue_digest=[dossier.digest_entry for dossier in pending[:DIGEST_LENGTH]],
-            decided_ads=[dossier.decided_entry for dossier in self.decided],
-            case_files={dossier.listing.ad_id: dossier.case_file for dossier in self.dossiers},
-        )
+            "queue_digest": [dossier.digest_entry for dossier in pending[:DIGEST_LENGTH]],
+            "decided_ads": [dossier.decided_entry for dossier in self.decided],
+        }
+        if case_files:
+            fields["case_files"] = {one.listing.ad_id: one.case_file for one in self.dossiers}
+        return fields
 
     @property
     def state(self) -> AdFraudState:

@@ -31,22 +31,22 @@ DOMAIN_AGE_DAYS = {CLEAN: range(365, 3650), DOUBTFUL: range(60, 365), ALARMING: 
 
 
 def listing_of(lane: Lane, index: int) -> Listing:
-    head, surface = lane.head, int(lane.cases[index]["surface"])
+    head, surface = lane.fields, lane.cases["surface"].item(index)
     return compose_listing(int(head["world"]), index, surface, bool(head["test_split"]))
 
 
 def reading_of(lane: Lane, index: int, tool: int) -> int:
-    ad, bit = lane.cases[index], 1 << tool
-    if not int(ad["pulled"]) & bit:
+    ads, bit = lane.cases, 1 << tool
+    if not ads["pulled"].item(index) & bit:
         return NOT_PULLED
-    if int(ad["alarming"]) & bit:
+    if ads["alarming"].item(index) & bit:
         return ALARMING
-    return DOUBTFUL if int(ad["doubtful"]) & bit else CLEAN
+    return DOUBTFUL if ads["doubtful"].item(index) & bit else CLEAN
 
 
 def known_circle(lane: Lane, index: int, channel: int) -> list[int]:
     """The ads known to have this ad's identifier, itself included. Empty until it is looked up."""
-    if not int(lane.cases[index]["exposed"]) >> channel & 1:
+    if not lane.cases["exposed"].item(index) >> channel & 1:
         return []
     sharers, circle = lane.cases["sharer"], [index]
     while (following := sharers.item(circle[-1], channel)) != index:
@@ -59,7 +59,7 @@ def file_identifier(lane: Lane, dossiers: Sequence[Dossier], index: int, channel
     circle, name = known_circle(lane, index, channel), CHANNELS[channel]
     if not circle:
         return
-    code = roll(int(lane.head["world"]), circle[0], name)[:ID_BYTES].hex()
+    code = roll(int(lane.fields["world"]), circle[0], name)[:ID_BYTES].hex()
     for member in circle:
         dossier = dossiers[member]
         dossier.facts[name] = f"{IDENTIFIERS[channel][1]}_{code}"
@@ -71,8 +71,8 @@ def file_finding(lane: Lane, dossiers: Sequence[Dossier], index: int, tool: int)
     """Put a tool that was just pulled into words and ledger facts, and return the words."""
     dossier, name, reading = dossiers[index], TOOLS[tool], reading_of(lane, index, tool)
     listing, facts = dossier.listing, dossier.facts
-    dice = roll(int(lane.head["world"]), index, name)
-    lines = [compose_finding(dice, tool, reading, bool(lane.head["test_split"]))]
+    dice = roll(int(lane.fields["world"]), index, name)
+    lines = [compose_finding(dice, tool, reading, bool(lane.fields["test_split"]))]
     if name == "advertiser_history":
         facts["advertiser_id"] = f"adv_{dice[-ID_BYTES:].hex()}"
         facts["verified_business"] = reading == CLEAN

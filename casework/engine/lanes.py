@@ -73,8 +73,7 @@ class Lanes:
 
     def _bind(self, driver: Any, *examples: object) -> Callable[..., Any]:
         # The entry point skips Numba's type dispatch, which costs as much as a whole step.
-        signature = tuple(map(numba_type, (*self.arrays, *examples)))
-        return partial(driver.compile(signature), *self.arrays)
+        return partial(entry_point(driver, (*self.arrays, *examples)), *self.arrays)
 
     def __getstate__(self) -> dict[str, Any]:
         # Cached properties point into this object's arrays, so a copy makes its own.
@@ -142,17 +141,22 @@ class Lane(Lanes):
         return dict(zip(self.rules.measure_names, values.tolist(), strict=True))
 
 
-_ARRAY_TYPES: dict[tuple[object, ...], Any] = {}
+_ENTRY_POINTS: dict[tuple[object, object], Any] = {}
 
 
-def numba_type(value: object) -> Any:
-    """`numba.typeof`, remembered for arrays: on records it takes longer than a whole episode."""
-    if not isinstance(value, np.ndarray):
-        return numba.typeof(value)
-    key = value.dtype, value.ndim, value.flags.num
-    if key not in _ARRAY_TYPES:
-        _ARRAY_TYPES[key] = numba.typeof(value)
-    return _ARRAY_TYPES[key]
+def entry_point(driver: Any, arguments: tuple[object, ...]) -> Any:
+    """The driver compiled for such arguments. Finding it takes longer than a whole episode."""
+    key = driver, kind_of(arguments)
+    if key not in _ENTRY_POINTS:
+        _ENTRY_POINTS[key] = driver.compile(tuple(map(numba.typeof, arguments)))
+    return _ENTRY_POINTS[key]
+
+
+def kind_of(value: object) -> object:
+    """All that decides a value's Numba type."""
+    if isinstance(value, np.ndarray):
+        return value.dtype, value.ndim, value.flags.num
+    return tuple(map(kind_of, value)) if isinstance(value, tuple) else type(value)
 
 
 def checked_seed(seed: object) -> int:

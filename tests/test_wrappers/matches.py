@@ -31,7 +31,8 @@ def record_match(seed=0, task_id="task_1"):
         match.step(role, action)
         seen = match.observation(role).model_dump(mode="json", exclude={"metadata"})
         moves.append(Move(role, action.model_dump(mode="json", exclude_none=True), seen))
-    return MatchRecording({"seed": seed, "task_id": task_id}, moves, match.scores)
+    reset = {"seed": seed, "task_id": task_id, "case_files": True}
+    return MatchRecording(reset, moves, match.scores)
 
 
 @contextmanager
@@ -41,7 +42,7 @@ def seated(url, reset):
         seats = {role: stack.enter_context(socket(url, f"/ws/{role}")) for role in ROLES}
         match_id = ask(seats[ROLES[0]], "reset", reset)["match_id"]
         for role in ROLES[1:]:
-            ask(seats[role], "join", {"match_id": match_id})
+            ask(seats[role], "join", reset | {"match_id": match_id})
         yield match_id, seats
 
 

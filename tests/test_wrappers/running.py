@@ -111,7 +111,7 @@ def record(name, seed=0, task_id=None, split="train"):
         actions.append(action.model_dump(mode="json"))
         rewards.append(episode.step(action))
         observations.append(on_the_wire(episode.observation))
-    reset = {"seed": seed, "task_id": episode.task.id, "split": split}
+    reset = {"seed": seed, "task_id": episode.task.id, "split": split, "case_files": True}
     return Recording(reset, actions, observations, rewards, episode.score)
 
 

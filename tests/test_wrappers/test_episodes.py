@@ -76,7 +76,7 @@ def test_two_interleaved_http_clients_play_as_in_process(name, url):
 
 def test_a_seed_that_the_server_chose_is_shown_only_at_the_end(name, url):
     with socket(url) as connection:
-        replies, actions = [ask(connection, "reset")], record(name).actions
+        replies, actions = [ask(connection, "reset", {"case_files": True})], record(name).actions
         while not replies[-1]["done"]:
             replies.append(ask(connection, "state"))
             replies.append(ask(connection, "step", actions[len(replies) // 2 % len(actions)]))
@@ -88,7 +88,7 @@ def test_a_seed_that_the_server_chose_is_shown_only_at_the_end(name, url):
 def test_the_server_sets_the_default_split_and_task(name):
     hardest = load_game(name).tasks[-1].id
     with serving(name, split="test", task_id=hardest) as url, socket(url) as connection:
-        reply = ask(connection, "reset", {"seed": 4})
+        reply = ask(connection, "reset", {"seed": 4, "case_files": True})
     assert reply["observation"] == record(name, 4, hardest, "test").observations[0]
     assert reply["observation"] != record(name, 4, hardest, "train").observations[0]
 

@@ -7,7 +7,7 @@ import pytest
 
 from esc import GAME, ESCEpisode
 from esc.episode import UNKNOWN_MESSAGE
-from esc.models import LONGEST_MESSAGE, Action
+from esc.models import LONGEST_MESSAGE, Action, StepResult
 from esc.tasks import ESCTask
 from tests.test_wrappers.originals import differences, shapes_of
 from tests.test_wrappers.running import curl, record, serving
@@ -42,11 +42,23 @@ def test_our_client_plays_an_episode(url):
     played = record("esc")
     with ESCClient(url) as client:
         assert [task.id for task in client.tasks()] == [task.id for task in GAME.tasks]
-        assert client.reset(**played.reset).observation.model_dump() == played.observations[0]
+        assert client.reset(seed=0).observation.model_dump() == played.observations[0]
         results = [client.step(Action(**action)) for action in played.actions]
         assert results[-1].info.final.score == played.score
         said = [line.text for line in client.state().transcript if line.role == "agent"]
     assert said == [action["message"] for action in played.actions]
+
+
+def test_step_replies_are_what_their_model_would_write(client):
+    played = record("esc")
+    client.post("/reset", json=played.reset)
+    for action in [{"message": "x" * (LONGEST_MESSAGE + 1)}, *played.actions]:
+        reply = client.post("/step", json={"action": action}).json()
+        reply["info"].pop("seed", None)
+        assert StepResult.model_validate(reply, strict=True).model_dump() == reply
+        if reply["done"]:
+            break
+    assert "final" in reply["info"]
 
 
 def test_replies_have_the_originals_shapes(client):

@@ -45,7 +45,7 @@ def test_our_async_client_keeps_the_whole_observation_and_survives_an_error(url)
 
     async def play():
         async with AdFraudEnv(url) as env:
-            await env.reset(**played.reset)
+            await env.reset(seed=0)
             with pytest.raises(ServerError, match="needs verdict"):
                 await env.step({"action_type": "verdict", "ad_id": "ad_001"})
             return await env.step(played.actions[0]), await env.state()
@@ -70,6 +70,22 @@ def test_the_match_client_plays_as_in_process(clients, url):
             return await match.state()
 
     assert scores_in(asyncio.run(play()).model_dump()) == played.scores
+
+
+def test_case_files_are_sent_only_when_asked_for(url):
+    played = record("fraudarena")
+    expected = played.observations[1]
+    assert expected.pop("case_files")
+    with socket(url) as connection, http(url) as client:
+        ask(connection, "reset", {"seed": 0}), client.post("/reset", json={"seed": 0})
+        assert ask(connection, "step", played.actions[0])["observation"] == expected
+        reply = client.post("/step", json={"action": played.actions[0]})
+        assert reply.json()["observation"] == expected
+    with seated(url, {"seed": 0}) as (match_id, seats):
+        plain = ask(seats["investigator"], "obs")
+        full = ask(seats["investigator"], "join", {"match_id": match_id, "case_files": True})
+    assert full.pop("case_files")
+    assert full == plain
 
 
 def test_a_step_with_no_episode_gets_an_observation_that_pays_nothing(url):

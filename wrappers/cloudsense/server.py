@@ -107,8 +107,8 @@ def with_query(body: ResetRequest, request: Request) -> ResetRequest:
     query = validate(
         ResetRequest, {key: text for key, text in request.query_params.items() if text}
     )
-    chosen = body.model_dump(exclude_none=True)
-    for key, value in query.model_dump(exclude_none=True).items():
+    chosen = body.model_dump(exclude_defaults=True)
+    for key, value in query.model_dump(exclude_defaults=True).items():
         if chosen.setdefault(key, value) != value:
             raise RefusalError(Cause.BAD_RESET, f"The query and the body differ on {key}.")
     return ResetRequest(**chosen)

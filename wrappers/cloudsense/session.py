@@ -15,7 +15,7 @@ class CloudSession(Session[CloudEpisode]):
     long_fields = ("resources", "actions_taken")
 
     def info(self) -> dict[str, Any]:
-        return self.episode.result.info | super().info()
+        return self.episode.step_info | super().info()
 
     def state(self) -> CloudState:
         return self.episode.state

@@ -16,16 +16,13 @@ class ESCSession(Session[ESCEpisode]):
     def info(self) -> dict[str, Any]:
         if not self.steps:
             return vars(self.episode.reset_result().info)
-        result = self.episode.step_result()
-        info = {name: value for name, value in vars(result.info).items() if value is not None}
-        return {"reward_detail": result.reward_detail, **info, **super().info()}
+        fields = self.episode.step_fields()
+        return {"reward_detail": fields["reward_detail"], **fields["info"], **super().info()}
 
     def step_json(self) -> str:
         """The reply of `POST /step`."""
-        result = self.episode.step_result()
-        if not self.done:
-            return result.model_dump_json()
-        fields = result.model_dump()
+        fields = self.episode.step_fields()
+        fields["observation"] = self.observation_fields()
         fields["info"] |= super().info()
         return dumps(fields)
 

@@ -6,7 +6,7 @@ from pydantic import BaseModel
 from websockets.sync.client import ClientConnection, connect
 
 from fraudarena.models import AdFraudState, AdReviewAction, AdReviewObservation
-from wrappers.fraudarena.connection import Connection, Data, write_frame
+from wrappers.fraudarena.connection import WITH_CASE_FILES, Connection, Data, write_frame
 
 
 class StepResult(NamedTuple):
@@ -19,8 +19,8 @@ class AdFraudEnv(Connection):
     path = "/ws"
 
     async def reset(self, **choices: Any) -> StepResult:
-        """Takes `task_id`, `seed`, `split` and `episode_id`."""
-        return step_result(await self.ask("reset", choices))
+        """Takes `task_id`, `seed`, `split`, `episode_id` and `case_files`."""
+        return step_result(await self.ask("reset", WITH_CASE_FILES | choices))
 
     async def step(self, action: AdReviewAction | Data) -> StepResult:
         return step_result(await self.ask("step", action))
@@ -55,7 +55,7 @@ class SyncAdFraudEnv:
         self.close()
 
     def reset(self, **choices: Any) -> StepResult:
-        return step_result(self.ask("reset", choices))
+        return step_result(self.ask("reset", WITH_CASE_FILES | choices))
 
     def step(self, action: AdReviewAction | Data) -> StepResult:
         return step_result(self.ask("step", action))

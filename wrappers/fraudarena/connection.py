@@ -14,6 +14,7 @@ DEFAULT_URL = "http://localhost:8000"
 LARGEST_REPLY = 64 * 2**20
 
 Data = dict[str, Any]
+WITH_CASE_FILES: Data = {"case_files": True}
 
 
 class Connection:

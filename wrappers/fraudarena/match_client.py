@@ -5,7 +5,7 @@ from typing import Any, Self
 from pydantic import BaseModel
 
 from fraudarena.models import RefereeState
-from wrappers.fraudarena.connection import DEFAULT_URL, Connection, Data
+from wrappers.fraudarena.connection import DEFAULT_URL, WITH_CASE_FILES, Connection, Data
 from wrappers.shared.clients import ServerError
 
 
@@ -19,10 +19,10 @@ class RoleClient(Connection):
 
     async def reset(self, **choices: Any) -> Data:
         """Start a match and take this seat in it."""
-        return self._seated(await self.ask("reset", choices))
+        return self._seated(await self.ask("reset", WITH_CASE_FILES | choices))
 
     async def join(self, match_id: str) -> Data:
-        return self._seated(await self.ask("join", {"match_id": match_id}))
+        return self._seated(await self.ask("join", WITH_CASE_FILES | {"match_id": match_id}))
 
     async def step(self, action: BaseModel | Data) -> Data:
         return await self.ask("step", action)

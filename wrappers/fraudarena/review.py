@@ -29,6 +29,9 @@ class ReviewSession(Session[ReviewEpisode]):
         action.metadata.clear()  # no rule reads it, and it can be as large as a frame
         super().step(action)
 
+    def observation_fields(self) -> dict[str, Any]:
+        return self.episode.observation_fields(case_files=self.world.case_files)
+
     def state(self) -> AdFraudState:
         return self.episode.state.model_copy(update={"episode_id": self.world.episode_id})
 
@@ -70,7 +73,8 @@ class ReviewConversation(EpisodeConversation[ReviewSession]):
 
 
 def unplayed(session: ReviewSession | None) -> str:
-    last = session.episode.observation if session else AdReviewObservation()
+    last = session.observation_fields() if session else vars(AdReviewObservation())
     reason = "The episode is already complete" if session else "No episode is running"
-    observation = last.model_dump(exclude=ENVELOPE_FIELDS) | {"feedback": f"{reason}. Call reset."}
+    observation = {name: value for name, value in last.items() if name not in ENVELOPE_FIELDS}
+    observation["feedback"] = f"{reason}. Call reset."
     return dumps({"observation": observation, "reward": 0.0, "done": True, "metadata": {}})

@@ -25,6 +25,7 @@ class MatchConversation(Conversation, ABC):
     def __init__(self, lobby: Lobby, socket: WebSocket, caller: str) -> None:
         self.lobby = lobby
         self.caller = caller
+        self.case_files = False  # whether the last reset or join asked for them
         self._table: Table | None = None
         self._id_in_url = socket.query_params.get("match_id")
         self.handlers = {
@@ -49,6 +50,7 @@ class MatchConversation(Conversation, ABC):
     def reset(self, data: Data) -> str:
         request = validate(MatchRequest, data, Cause.BAD_RESET)
         self._move_to(self.lobby.create(self._seat_baselines(request), self.caller))
+        self.case_files = request.case_files
         return self.observation()
 
     def join(self, data: Data) -> str:
@@ -56,6 +58,7 @@ class MatchConversation(Conversation, ABC):
         if not match_id or not isinstance(match_id, str):
             raise RefusalError(Cause.MISSING_MATCH_ID, "join needs a match_id.")
         self._move_to(self.lobby.find(match_id))
+        self.case_files = data.get("case_files") is True
         return self.observation()
 
     @abstractmethod
@@ -99,10 +102,10 @@ class SeatConversation(MatchConversation):
         table = self.table
         data.pop("metadata", None)  # no rule reads it, and the match would keep it
         self.lobby.step(table, self.role, validate(ACTION_MODELS[self.role], data))
-        return frame("observation", table.observation(self.role))
+        return frame("observation", table.observation(self.role, case_files=self.case_files))
 
     def observation(self) -> str:
-        return frame("observation", self.table.observation(self.role))
+        return frame("observation", self.table.observation(self.role, case_files=self.case_files))
 
     def _seat_baselines(self, request: MatchRequest) -> MatchRequest:
         if self.role in request.baselines:

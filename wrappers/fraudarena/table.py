@@ -78,9 +78,9 @@ class Table:
         while (role := self.match.turn) in self.baselines:
             self.match.step(role, self.baselines[role]())
 
-    def observation(self, role: str) -> str:
+    def observation(self, role: str, *, case_files: bool) -> str:
         match = self.match
-        setting = {
+        setting: dict[str, Any] = {
             "match_id": self.id,
             "role": role,
             "phase": match.phase,
@@ -90,7 +90,11 @@ class Table:
         }
         if match.done:
             setting["metadata"] = {"seed": self.world.seed}
-        return self._writers[role].write(match.observation(role), **setting)
+        if role == "investigator":
+            fields = match.review.observation_fields(case_files=case_files)
+        else:
+            fields = vars(match.observation(role))
+        return self._writers[role].write(fields | setting)
 
     def state(self, role: str | None) -> str:
         return merged(dumps(self.match.state(role)), dumps({"match_id": self.id}))

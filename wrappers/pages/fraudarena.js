@@ -117,7 +117,8 @@ async function start(newLine, { seat: name, match_id, ...request }) {
   const opponent = name === "auditor" ? "pool" : "reference"; // honest play leaves little to flag
   const baselines = Object.fromEntries(ROLES.filter((role) => role !== name).map((role) => [role, opponent]));
   const joins = match_id && name !== "alone";
-  await show(await (joins ? line.ask("join", { match_id }) : line.ask("reset", { ...request, baselines })));
+  const choices = joins ? { match_id } : { ...request, baselines };
+  await show(await line.ask(joins ? "join" : "reset", { ...choices, case_files: true }));
 }
 
 await startWith((await get("/tasks")).tasks, start, ({ seat: name }) => (name === "alone" ? "/ws" : `/ws/${name}`));

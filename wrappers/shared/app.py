@@ -12,7 +12,7 @@ from casework.game import Game
 from casework.serving import Options
 from wrappers.shared.guard import Guard
 from wrappers.shared.refusals import Cause, RefusalError
-from wrappers.shared.routes import JsonRoute, refusal_response
+from wrappers.shared.routes import JsonRoute, StepShortcut, refusal_response
 
 API_VERSION = "1.0.0"  # OpenEnv reads its profile from this
 PAGES = Path(__file__).parents[1] / "pages"
@@ -25,6 +25,14 @@ def new_app(
     """`statuses` are those in which this protocol differs from the usual ones."""
     app = FastAPI(title=title, summary=game.summary, version=API_VERSION)
     app.router.route_class = JsonRoute
+
+    @app.exception_handler(RefusalError)
+    async def refuse(request: Request, refusal: RefusalError) -> Response:
+        status = (statuses or {}).get(refusal.cause, refusal.cause.value.status)
+        return refusal_response(refusal, status)
+
+    # A request meets these from the last to the first.
+    app.add_middleware(StepShortcut, app.routes, refuse)
     app.add_middleware(Guard, options)
     if options.origins:
         app.add_middleware(
@@ -35,11 +43,6 @@ def new_app(
             allow_headers=["*"],
         )
     app.mount("/static", StaticFiles(directory=PAGES))
-
-    @app.exception_handler(RefusalError)
-    async def refuse(request: Request, refusal: RefusalError) -> Response:
-        status = (statuses or {}).get(refusal.cause, refusal.cause.value.status)
-        return refusal_response(refusal, status)
 
     @app.get("/ui", include_in_schema=False)
     async def ui() -> Response:

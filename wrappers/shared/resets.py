@@ -22,6 +22,9 @@ class ResetRequest(BaseModel):
     seed: int | None = Field(default=None, ge=0, lt=2**64)
     split: Split | None = None
     episode_id: str | None = Field(default=None, max_length=LONGEST_ID)
+    case_files: bool = Field(
+        default=False, description="FraudArena only: send the investigator's `case_files` too."
+    )
 
 
 NO_CHOICES = ResetRequest()  # as the default of a route, it makes the body optional
@@ -34,6 +37,7 @@ class World(NamedTuple):
     split: Split
     seed: int  # it gives away the hidden truth, so it is shown only at the end
     episode_id: str
+    case_files: bool = False  # they would be half of each reply, so they wait to be asked for
 
 
 class Worlds:
@@ -57,4 +61,5 @@ class Worlds:
             request.split or self.default_split,
             secrets.randbits(SEED_BITS) if request.seed is None else request.seed,
             request.episode_id or secrets.token_hex(16),
+            request.case_files,
         )

@@ -1,14 +1,18 @@
 """HTTP requests in and replies out, with as little as possible on the path of a step."""
 
-from collections.abc import Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from typing import Any, get_type_hints
 
 from fastapi.routing import APIRoute
 from starlette.requests import ClientDisconnect, HTTPConnection, Request
 from starlette.responses import Response
+from starlette.routing import BaseRoute
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from wrappers.shared.messages import LARGEST_MESSAGE, dumps, parse, validate
 from wrappers.shared.refusals import Cause, RefusalError
+
+STEP_PATH = "/step"
 
 
 class JsonRoute(APIRoute):
@@ -30,6 +34,33 @@ class JsonRoute(APIRoute):
             return response
 
         return handle
+
+
+class StepShortcut:
+    """Takes `POST /step` straight to its route, past layers of FastAPI's that it has no use for."""
+
+    def __init__(
+        self,
+        app: ASGIApp,
+        routes: Sequence[BaseRoute],
+        refuse: Callable[[Request, RefusalError], Awaitable[Response]],
+    ) -> None:
+        self.app = app
+        self.refuse = refuse
+        # Middleware is built at start-up, when every route has been added.
+        (route,) = (one for one in routes if isinstance(one, JsonRoute) and one.path == STEP_PATH)
+        self.step = route.get_route_handler()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope.get("method") != "POST" or scope["path"] != STEP_PATH:
+            await self.app(scope, receive, send)
+            return
+        request = Request(scope, receive)
+        try:
+            response = await self.step(request)
+        except RefusalError as refusal:
+            response = await self.refuse(request, refusal)
+        await response(scope, receive, send)
 
 
 async def read_json(request: Request) -> Any:

@@ -61,8 +61,11 @@ class Session(ABC, Generic[EpisodeT]):
     def state(self) -> BaseModel:
         """The protocol's state."""
 
+    def observation_fields(self) -> dict[str, Any]:
+        return vars(self.episode.observation)
+
     def observation_json(self) -> str:
-        return self._writer.write(self.episode.observation)
+        return self._writer.write(self.observation_fields())
 
     def info(self) -> dict[str, Any]:
         """What a reply says beside the observation."""

@@ -3,8 +3,6 @@
 from collections.abc import Collection
 from typing import Any
 
-from pydantic import BaseModel
-
 from wrappers.shared.messages import dumps
 
 
@@ -12,27 +10,27 @@ class ObservationWriter:
     """An episode never changes an item that it has shown: it puts a new object in its place."""
 
     def __init__(self, collections: Collection[str], omitted: Collection[str] = ()) -> None:
-        self._omitted = omitted
+        self._left_out = {*collections, *omitted}  # of the part that is written anew each time
         self._texts: dict[str, dict[int, str]] = {name: {} for name in collections}  # by `id`
         self._written: list[object] = []  # kept alive, so that no `id` is used twice
 
-    def write(self, observation: BaseModel, **further_fields: Any) -> str:
-        fields = vars(observation) | further_fields
-        for name in self._omitted:
-            del fields[name]
-        long_parts = [f',"{name}":{self._write(name, fields.pop(name))}' for name in self._texts]
-        return "".join([dumps(fields)[:-1], *long_parts, "}"])
+    def write(self, fields: dict[str, Any]) -> str:
+        short = {name: value for name, value in fields.items() if name not in self._left_out}
+        parts = [dumps(short)[:-1]]
+        for name, known in self._texts.items():
+            if (items := fields.get(name)) is None:
+                continue
+            get, add = known.get, self._add
+            if isinstance(items, dict):
+                texts = [get(id(one)) or add(known, one, key) for key, one in items.items()]
+                parts += f',"{name}":{{', ",".join(texts), "}"
+            else:
+                texts = [get(id(one)) or add(known, one) for one in items]
+                parts += f',"{name}":[', ",".join(texts), "]"
+        parts.append("}")
+        return "".join(parts)
 
-    def _write(self, name: str, collection: list[Any] | dict[str, Any]) -> str:
-        keys = list(collection) if isinstance(collection, dict) else None
-        items = list(collection.values()) if isinstance(collection, dict) else collection
-        known = self._texts[name]
-        texts: list[Any] = list(map(known.get, map(id, items)))
-        for _ in range(texts.count(None)):
-            index = texts.index(None)
-            item = items[index]
-            texts[index] = known[id(item)] = (
-                dumps({keys[index]: item})[1:-1] if keys else dumps(item)
-            )
-            self._written.append(item)
-        return f"[{','.join(texts)}]" if keys is None else f"{{{','.join(texts)}}}"
+    def _add(self, known: dict[int, str], item: object, key: str | None = None) -> str:
+        text = known[id(item)] = dumps(item) if key is None else dumps({key: item})[1:-1]
+        self._written.append(item)
+        return text
