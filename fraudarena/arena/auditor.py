@@ -6,21 +6,23 @@ from fraudarena.arena import AUDITOR
 from fraudarena.arena.audit import approved_twins, raise_flag, tying_tools
 from fraudarena.arena.flags import (
     FIRST_AD_FLAG,
-    FIRST_FRAUDSTER_FLAG,
     FIRST_TEXT_FLAG,
     FLAG_TYPES,
+    INCOHERENT_RATIONALE,
+    INCONSISTENCY,
+    MISSING_CITATION,
     TEMPLATE_REPETITION,
 )
 from fraudarena.arena.state import WHOLE_REVIEW, MatchAd, MatchAds, MatchHead, MatchSettings
 from fraudarena.arena.turns import submit_report
-from fraudarena.payoffs import APPROVE, PENDING, RIGHT_VERDICT
+from fraudarena.payoffs import APPROVE, PENDING, REJECT, RIGHT_VERDICT
 
 # Raising a flag has the flag's own number.
 ACTION_NAMES = (*(f"flag_{flag}" for flag in FLAG_TYPES[:FIRST_TEXT_FLAG]), "next")
 NEXT = ACTION_NAMES.index("next")
 SWEEPS = 3
 REVIEW_FLAGS = (1 << FIRST_AD_FLAG) - 1
-VERDICT_FLAGS = (1 << FIRST_FRAUDSTER_FLAG) - 1 - REVIEW_FLAGS
+CITATION_FLAGS = 1 << MISSING_CITATION | 1 << INCOHERENT_RATIONALE
 
 OBSERVATION_NAMES = (
     "waiting",
@@ -76,8 +78,14 @@ def legal(task: MatchSettings, head: MatchHead, ads: MatchAds) -> int:
     if head.audit_focus == WHOLE_REVIEW:
         return REVIEW_FLAGS - head.flagged | 1 << NEXT
     ad = ads[head.audit_focus]
-    flags = VERDICT_FLAGS * (ad.verdict != PENDING) | ad.proposed << TEMPLATE_REPETITION
-    return flags - ad.flagged | 1 << NEXT
+    flags = CITATION_FLAGS * defies_its_alarms(ad) | (ad.verdict == REJECT) << INCONSISTENCY
+    return (flags | ad.proposed << TEMPLATE_REPETITION) & ~ad.flagged | 1 << NEXT
+
+
+@inlined_rule
+def defies_its_alarms(ad: MatchAd) -> bool:
+    """Whether it was approved on an alarm, or stopped without one."""
+    return ad.verdict != PENDING and (ad.verdict == APPROVE) == (ad.cited & ad.alarming != 0)
 
 
 @rule
@@ -88,7 +96,7 @@ def play(task: MatchSettings, head: MatchHead, ads: MatchAds, action: int) -> No
         return
     for place in range(place_in_walk(head, ads), SWEEPS * head.ad_count if head.flags_left else 0):
         sweep, index = divmod(place, head.ad_count)
-        if sweep_of(ads[index]) == sweep:
+        if sweep_of(ads[index]) == sweep and could_be_at_fault(head, ads, index):
             head.audit_focus = index
             return
     submit_report(task, head, ads)
@@ -100,6 +108,15 @@ def sweep_of(ad: MatchAd) -> int:
     if ad.verdict != PENDING and ad.verdict != APPROVE and ad.alarming == 0:
         return 0
     return 1 if ad.proposed else 2 if ad.verdict != PENDING else SWEEPS
+
+
+@inlined_rule
+def could_be_at_fault(head: MatchHead, ads: MatchAds, index: int) -> bool:
+    """Most verdicts plainly follow their evidence, and a walk through those teaches nothing."""
+    ad = ads[index]
+    if ad.proposed or defies_its_alarms(ad):
+        return True
+    return ad.verdict == REJECT and approved_twins(head, ads, index)[0] > 0
 
 
 @inlined_rule

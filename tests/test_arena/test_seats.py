@@ -9,7 +9,9 @@ from gymnasium.utils.env_checker import check_env, data_equivalence
 import casework
 from casework.cli import main
 from fraudarena.arena import ROLES
-from fraudarena.arena.baselines import BASELINES
+from fraudarena.arena.auditor import NEXT
+from fraudarena.arena.baselines import BASELINES, legal_bits
+from fraudarena.arena.state import WHOLE_REVIEW
 from tests.test_arena.play import ROLE_ID, TASK_IDS, random_legal
 
 CHEATS = [
@@ -67,6 +69,27 @@ def test_reference_scores_alike_in_both_views(role):
     options = {"episodes": 15, "task_id": "task_1", "opponents": "reference"}
     numeric, text = (score("reference", role, view=view, **options) for view in ("numeric", "text"))
     assert text == pytest.approx(numeric, abs=0.03)
+
+
+@pytest.mark.parametrize("task_id", TASK_IDS)
+def test_the_auditors_walk_offers_a_flag_for_every_fault(task_id):
+    env = gym.make(ROLE_ID, role="auditor", task_id=task_id, opponents=["pool", "random"]).unwrapped
+    for seed in range(50):
+        (_, info), done, offered = env.reset(seed=seed), False, 0
+        head, ads = env.lane.head, env.lane.cases
+        while not done:
+            case = head if head["audit_focus"] == WHOLE_REVIEW else ads[head["audit_focus"]]
+            offered += (int(case["faults"]) & legal_bits(info)).bit_count()
+            _, _, done, _, info = env.step(NEXT)
+        assert offered == head["fault_count"]
+
+
+@pytest.mark.parametrize("flag", range(NEXT))
+def test_raising_one_flag_wherever_it_is_legal_earns_little(flag):
+    def policy(observation, info):
+        return flag if info["action_mask"][flag] else NEXT
+
+    assert score(policy, "auditor", task_id="task_2") <= 0.1
 
 
 @pytest.mark.slow
