@@ -23,7 +23,8 @@ def env(task_id: str | None = None, view: View = "numeric", **options: Any) -> "
     The options are `split`, `render_mode`, `full_prompt` in the text view, `mask_in_info` in the
     numeric one, and the task's settings, by keyword or in `config`.
     """
-    from fraudarena.arena.aec import NumericArenaEnv, TextArenaEnv
+    from fraudarena.arena.numeric_env import NumericArenaEnv
+    from fraudarena.arena.text_env import TextArenaEnv
 
     return (TextArenaEnv if is_text(view) else NumericArenaEnv)(task_id, **options)
 
