@@ -12,20 +12,23 @@ from tests.test_contract.play import random_legal
 
 
 def rollout(venv):
-    rng, results = np.random.default_rng(0), [venv.reset()]
+    """Every result, and apart from them the episodes' returns, which Monitor rounds."""
+    rng, results, returns = np.random.default_rng(0), [venv.reset()], []
     for _ in range(200):
         masks = get_action_masks(venv)
         observations, rewards, dones, infos = venv.step(random_legal(masks, rng))
-        for info in infos:
-            if "episode" in info:  # Monitor rounds the return, and the clocks differ
-                info["episode"] = round(info["episode"]["r"], 4), info["episode"]["l"]
+        for episode in (info["episode"] for info in infos if "episode" in info):
+            returns.append(episode.pop("r"))
+            del episode["t"]
         results.append((masks, observations, rewards, dones, infos))
-    return results
+    return results, returns
 
 
 def test_the_native_vec_env_equals_sb3s_own(game):
-    native = casework.make_sb3(game.env_id(), 5, seed=9)
-    assert_equal(rollout(native), rollout(make_vec_env(game.env_id(), 5, seed=9)))
+    results, returns = rollout(casework.make_sb3(game.env_id(), 5, seed=9))
+    expected_results, expected_returns = rollout(make_vec_env(game.env_id(), 5, seed=9))
+    assert_equal(results, expected_results)
+    assert returns == pytest.approx(expected_returns, abs=1e-6)
 
 
 @pytest.mark.parametrize("kind", ["native", "subprocess"])
