@@ -9,7 +9,7 @@ import gymnasium as gym
 
 from casework.extras import require_extra
 from casework.game import View
-from casework.registry import describe, find_game, game_names
+from casework.registry import find_game, game_names
 
 
 def add_environment(parser: ArgumentParser) -> None:
@@ -83,10 +83,7 @@ def find_policy(env: gym.Env[Any, Any], name_or_path: str) -> Any:
     if not isinstance(env.action_space, gym.spaces.Discrete):
         raise ValueError("A saved model plays the numeric view. Pass --view numeric.")
     require_extra("train")
-    from casework.training.saved import load_model, read_note
+    from casework.training.saved import load_model
 
-    about = describe(env)
-    model = load_model(name_or_path, about["env_id"])
-    if (role := read_note(Path(name_or_path)).get("role")) != about.get("role"):
-        raise ValueError(f"{name_or_path} was trained as the {role}. Pass --role {role}.")
-    return model
+    game = env.get_wrapper_attr("game")
+    return load_model(name_or_path, game.env_id(), game.role)

@@ -7,6 +7,8 @@ from typing import Any
 
 from stable_baselines3.common.base_class import BaseAlgorithm
 
+from casework.game import load_game
+from casework.registry import find_game
 from casework.training.algorithms import find_algorithm
 
 FORMAT_VERSION = 1
@@ -34,13 +36,22 @@ def read_note(path: Path) -> dict[str, Any]:
     return note
 
 
-def load_model(path: Path | str, env_id: str) -> BaseAlgorithm:
-    """Load a model for this id, version included. Like any pickle, the file must be trusted."""
-    note = read_note(Path(path))
-    if note["env_id"] != env_id:
+def load_model(path: Path | str, env_id: str, role: str | None = None) -> BaseAlgorithm:
+    """Load a model for this id, version included. Like any pickle, the file must be trusted.
+
+    A model may change seats, or play alone, where the observations and actions stay the same.
+    """
+    note, (game, _) = read_note(Path(path)), find_game(env_id, role=role)
+    same_package = note["env_id"].startswith(f"{game.name}:")
+    trained = load_game(game.name).for_role(note.get("role")) if same_package else game
+    if note["env_id"] != trained.env_id():
         raise ValueError(
             f"{path} was trained on {note['env_id']}, whose rules differ from {env_id}. "
             "Train a new model."
         )
+    old, new = trained.rules, game.rules
+    if (old.observation_names, old.action_names) != (new.observation_names, new.action_names):
+        was, now = (f"as the {one.role}" if one.role else "alone" for one in (trained, game))
+        raise ValueError(f"{path} was trained {was}, so it cannot play {now}.")
     model: BaseAlgorithm = find_algorithm(note["algorithm"]).model_class.load(path, device="cpu")
     return model

@@ -7,8 +7,7 @@ import numpy as np
 
 from casework.engine.compiler import compile_driver, inlined_rule, rule
 from casework.engine.records import Floats
-from casework.game import load_game
-from fraudarena.arena import INVESTIGATOR, ROLE_ID, ROLES
+from fraudarena.arena import ROLE_ID, ROLES
 from fraudarena.arena.numeric import ACTION_COUNT, OBSERVATION_SIZE
 
 # Stable-Baselines3's default policy. Each layer has a row of weights for each input, and then
@@ -26,7 +25,9 @@ class Network(NamedTuple):
 def network_of(model: Any, role: int) -> Network:
     """The policy of a PPO, MaskablePPO, A2C or DQN model, or of a file that holds one."""
     if isinstance(model, str | Path):
-        model = load_for_role(Path(model), role)
+        from casework.training.saved import load_model
+
+        model = load_model(model, f"fraudarena:{ROLE_ID}", ROLES[role])
     from torch import nn
 
     policy = model.policy
@@ -50,18 +51,6 @@ def network_of(model: Any, role: int) -> Network:
         rows[: layer.in_features, : layer.out_features] = layer.weight.detach().cpu().numpy().T
         rows[WIDTH, : layer.out_features] = layer.bias.detach().cpu().numpy()
     return Network(weights, rectified=activations == {nn.ReLU})
-
-
-def load_for_role(path: Path, role: int) -> Any:
-    from casework.training.saved import load_model, read_note
-
-    # A model trained alone has no role, and can be the investigator.
-    trained_as = read_note(path).get("role")
-    if (trained_as or ROLES[INVESTIGATOR]) != ROLES[role]:
-        raise ValueError(f"{path} was not trained as the {ROLES[role]}.")
-    return load_model(
-        path, f"fraudarena:{ROLE_ID}" if trained_as else load_game("fraudarena").env_id()
-    )
 
 
 @rule

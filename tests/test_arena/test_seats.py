@@ -141,7 +141,7 @@ def test_a_model_plays_as_an_opponent_as_it_does_in_torch(algorithm, tmp_path):
             ROLE_ID, "reference", 5, role="auditor", view=view, opponents=opponents
         )
         assert seated.measures["investigator_score"] == pytest.approx(in_torch.scores)
-    with pytest.raises(ValueError, match="not trained as the fraudster"):
+    with pytest.raises(ValueError, match="cannot play as the fraudster"):
         gym.make(ROLE_ID, opponents={"fraudster": path})
 
 

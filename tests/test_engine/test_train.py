@@ -4,9 +4,11 @@ from pathlib import Path
 
 import pytest
 
+from casework import make_sb3
 from casework.cli import main
 from casework.registry import game_names
-from casework.training.saved import load_model
+from casework.training.algorithms import new_model
+from casework.training.saved import load_model, save_model
 
 ID = "parcels:Parcels-v0"
 MODEL = Path("runs/parcels-day-ppo.zip")
@@ -53,6 +55,25 @@ def test_a_model_of_another_version_is_refused(note, cause):
         archive.writestr("casework.json", json.dumps(note))
     with pytest.raises(ValueError, match=cause):
         load_model("model.zip", ID)
+
+
+def test_a_model_takes_any_seat_that_has_its_observations_and_actions(capsys):
+    def run(command, model, *role):
+        size = ["--episodes", "2"] if command == "eval" else []
+        return main([command, "fraudarena", "--policy", model, *size, *role])
+
+    alone, seat = "fraudarena:Investigator-v0", "fraudarena:FraudArenaRole-v0"
+    model = new_model("ppo", make_sb3(alone, 32))
+    save_model(model, Path("alone.zip"), alone, "ppo")
+    save_model(model, Path("seated.zip"), seat, "ppo", role="investigator")
+    save_model(model, Path("auditor.zip"), seat, "ppo", role="auditor")
+    for command in ("eval", "play"):
+        assert run(command, "alone.zip", "--role", "investigator") == 0
+        assert run(command, "seated.zip") == 0
+    assert run("eval", "alone.zip", "--role", "fraudster") == run("eval", "auditor.zip") == 1
+    errors = capsys.readouterr().err
+    assert "trained alone, so it cannot play as the fraudster" in errors
+    assert "trained as the auditor, so it cannot play alone" in errors
 
 
 @pytest.mark.parametrize(
