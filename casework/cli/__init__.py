@@ -39,8 +39,8 @@ def build_parser(words: Sequence[str]) -> argparse.ArgumentParser:
     """The parser, with the flags of whichever environment the command line names."""
     parser = argparse.ArgumentParser(prog="casework", description="RL environments for judgement.")
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
-    names = game_names()
-    game = next((load_game(word) for word in words if word in names), None)
+    names, packages = game_names(), (word.partition(":")[0] for word in words)
+    game = next((load_game(package) for package in packages if package in names), None)
     for command, module in COMMANDS.items():
         subparser = subparsers.add_parser(command, help=module.__doc__, description=module.__doc__)
         subparser.set_defaults(run=module.run)

@@ -43,18 +43,18 @@ def add_arguments(parser: ArgumentParser) -> None:
     eval_model.add_arguments(parser)
 
 
-def fill_defaults(args: Namespace) -> None:
-    """Settle the defaults that depend on other flags."""
+def settle_flags(args: Namespace) -> None:
+    """Fill in the defaults that depend on other flags, and refuse flags that clash."""
     args.episodes = args.episodes or (MODEL_EPISODES if args.model else EPISODES)
     # A dataset is for training, so it must not hold the test worlds unless they are asked for.
     args.split = args.split or ("train" if args.save_dataset else "test")
     if args.model or (args.save_dataset or "").endswith(".jsonl"):
         args.view = args.view or "text"
+    eval_model.check_arguments(args)
 
 
 def run(args: Namespace) -> None:
-    fill_defaults(args)
-    eval_model.check_arguments(args)
+    settle_flags(args)
     env = make_env(args, args.view, **({"full_prompt": True} if args.full_prompt else {}))
     seeds = range(args.seed, args.seed + args.episodes)
     if args.save_dataset:
@@ -103,6 +103,11 @@ def save_dataset(args: Namespace, env: gym.Env[Any, Any], seeds: range) -> None:
 
 
 def title(env: gym.Env[Any, Any], episodes: int) -> str:
+    return f"{subject(env)}, {episodes:,} {describe(env)['split']} episodes"
+
+
+def subject(env: gym.Env[Any, Any]) -> str:
+    """What is played, with any overrides, since a task's name alone would pass for the standard."""
     about = describe(env)
     names = [about[key] for key in ("env_id", "role", "task_id") if key in about]
-    return f"{', '.join(names)}, {episodes:,} {about['split']} episodes"
+    return ", ".join([*names, *(f"{key}={value}" for key, value in about["config"].items())])

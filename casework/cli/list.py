@@ -15,4 +15,6 @@ def run(args: Namespace) -> None:
         print(f"{game.name}: {game.summary}")
         print(f"  ids        {game.env_id('numeric')}, {game.env_id('text')}")
         print(f"  tasks      {', '.join(f'{task.id} ({task.difficulty})' for task in game.tasks)}")
+        if game.roles:
+            print(f"  roles      {', '.join(game.roles)}")
         print(f"  baselines  {', '.join(game.baselines)}, always_ACTION\n")

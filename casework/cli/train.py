@@ -1,19 +1,19 @@
 """Train a Stable-Baselines3 model, save it, and score it beside the baselines."""
 
+import os
 from argparse import ArgumentParser, Namespace
 from itertools import count
 from pathlib import Path
 from typing import Any
 
-from casework.cli.options import add_environment, add_role, env_kwargs, positive
+from casework.cli.eval import score, subject, title
+from casework.cli.options import add_environment, add_role, env_kwargs, make_env, positive
 from casework.cli.results import print_results
-from casework.evaluation import evaluate
 from casework.extras import require_extra
 from casework.game import Game
-from casework.registry import find_game
 from casework.sb3 import make_sb3
 
-TEST_EPISODES = 1000
+TEST_SEEDS = range(1000)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -24,11 +24,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--out", type=Path, help="the model's file (default: a new one in runs/)")
     parser.add_argument("--tensorboard", metavar="FOLDER", help="log to TensorBoard")
+    parser.set_defaults(split="test")  # of the closing scores
 
 
 def run(args: Namespace) -> None:
-    game, _ = find_game(args.name, role=args.role)
-    env_id, task = game.env_id(), game.task(args.task)
+    env = make_env(args, "numeric")
+    game, task = env.get_wrapper_attr("game"), env.get_wrapper_attr("task")
+    env_id = game.env_id()
     seat: dict[str, Any] = {"role": game.role} if game.role else {}
     if task.trained_on:
         raise ValueError(f"{task.id} is for evaluation only. Train on {task.trained_on}.")
@@ -40,18 +42,15 @@ def run(args: Namespace) -> None:
     venv = make_sb3(env_id, find_algorithm(args.algorithm).n_envs, **seat, **env_kwargs(args))
     path = model_path(args.out, f"{game.role or game.name}-{task.id}-{args.algorithm}")
     model = new_model(args.algorithm, venv, args.seed, tensorboard_log=args.tensorboard)
-    print(f"Training {args.algorithm} on {env_id}, {task.id}, for {args.steps:,} steps")
+    print(f"Training {args.algorithm} on {subject(env)}, for {args.steps:,} steps")
     model.learn(args.steps, progress_bar=True)
     path = unused(path)  # another run may have taken the name meanwhile
     save_model(model, path, env_id, args.algorithm, task_id=task.id, seed=args.seed, **seat)
     print(f"Saved {path}\n")
 
     policies = {f"{args.algorithm} (trained)": model, **{name: name for name in rivals(game)}}
-    results = {
-        name: evaluate(env_id, policy, TEST_EPISODES, **seat, **env_kwargs(args))
-        for name, policy in policies.items()
-    }
-    print_results(f"{env_id}, {task.id}, {TEST_EPISODES:,} test episodes", results)
+    results = {name: score(env, policy, TEST_SEEDS) for name, policy in policies.items()}
+    print_results(title(env, len(TEST_SEEDS)), results)
 
 
 def rivals(game: Game) -> list[str]:
@@ -68,6 +67,8 @@ def model_path(chosen: Path | None, stem: str) -> Path:
         raise ValueError(f"{chosen} exists already. Choose another --out.")
     path = chosen or Path("runs", f"{stem}.zip")
     path.parent.mkdir(parents=True, exist_ok=True)
+    if not os.access(path.parent, os.W_OK):
+        raise ValueError(f"Cannot write in {path.parent}. Choose another --out.")
     return path
 
 

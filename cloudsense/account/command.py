@@ -39,7 +39,7 @@ def evaluate_account(args: Namespace) -> None:
     if args.report and args.report.exists():
         raise ValueError(f"{args.report} exists already. Choose another --report.")
     chosen_episodes = args.episodes
-    eval_command.fill_defaults(args)
+    eval_command.settle_flags(args)
     env = make_env(args, args.view)
     account = env.get_wrapper_attr("task").account
     affordable = max(DECISIONS_PER_POLICY // len(account), FEWEST_EPISODES)

@@ -34,6 +34,12 @@ def test_a_trained_model_has_learned_and_loads_to_the_same_score(capsys):
     assert score_of(str(MODEL), capsys.readouterr().out) == score_of("ppo (trained)", printed)
 
 
+def test_scores_are_headed_by_the_settings_that_were_overridden(capsys):
+    for command in (["train", ID, "--steps", "1"], ["eval", ID]):
+        assert main([*command, "--set", "scans=3"]) == 0
+        assert f"{ID}, day, scans=3, 1,000 test episodes" in capsys.readouterr().out
+
+
 def test_a_saved_model_is_never_overwritten(capsys):
     main(["train", ID, "--steps", "1"])
     first = MODEL.read_bytes()
@@ -84,6 +90,8 @@ def test_a_model_takes_any_seat_that_has_its_observations_and_actions(capsys):
         (["train", ID, "--algorithm", "sac"], "Unknown algorithm 'sac'"),
         (["train", ID, "--set", "scans=many"], "'scans': Input should be a valid integer"),
         (["train", "fraudarena", "--task", "task_3_unseen"], "for evaluation only"),
+        (["train", "cloudsense:CloudSense-v0", "--account", "absent.csv"], "absent.csv"),
+        (["eval", "cloudsense", "--account", "any.csv", "--system", "Hi"], "needs --model"),
     ],
 )
 def test_a_mistake_gets_one_line(words, cause, capsys):
