@@ -1,5 +1,6 @@
 """Registering environments with Gymnasium, and finding them again by name or id."""
 
+import sys
 from importlib import import_module
 from importlib.metadata import entry_points
 from typing import Any
@@ -13,6 +14,11 @@ ENTRY_POINT_GROUP = "casework.environments"
 
 def register(game: Game) -> None:
     """Make a game's two ids known to `gym.make` and `gym.make_vec`."""
+    # Environments find their game by its name, so a wrong one would play another package's.
+    if getattr(sys.modules.get(game.name), "GAME", None) is not game:
+        raise ValueError(
+            f"A game's name is the package that exports it as GAME, not {game.name!r}."
+        )
     for env_id, entry_point, vector_entry_point in (
         (game.numeric_id, "casework.numeric_env:NumericEnv", "casework.vector_env:VectorEnv"),
         (game.text_id, "casework.text_env:TextEnv", None),
@@ -30,7 +36,7 @@ def register(game: Game) -> None:
 
 def game_names() -> list[str]:
     """Every installed environment package."""
-    return sorted(entry_points(group=ENTRY_POINT_GROUP).names)
+    return sorted({entry.module for entry in entry_points(group=ENTRY_POINT_GROUP)})
 
 
 def find_game(

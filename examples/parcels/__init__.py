@@ -4,7 +4,7 @@ from casework.engine.lanes import Lane
 from casework.engine.records import Floats
 from casework.game import Game, TextView
 from casework.panel import Panel, Row
-from casework.policy import Baseline, Context, Info, NumericPolicy
+from casework.policy import Baseline, Context, Info, NumericPolicy, TypedPolicy
 from casework.registry import register
 from parcels.episode import DeskEpisode, Order, Shift, Sight
 from parcels.rules import NEXT, RULES, SCAN, SEIZE
@@ -31,6 +31,15 @@ def oracle(context: Context) -> NumericPolicy:
     return lambda observation, info: SEIZE if lane.cases[lane.head.focus].contraband else NEXT
 
 
+def typed_oracle(context: Context) -> TypedPolicy:
+    lane = context.hidden
+    return lambda sight: Order(do="seize" if lane.cases[lane.head.focus].contraband else "next")
+
+
+def typed_random(context: Context) -> TypedPolicy:
+    return lambda sight: Order.model_validate({"do": context.rng.choice(RULES.action_names)})
+
+
 def describe(episode: DeskEpisode) -> str:
     return f"{episode.error or ''} {episode.observation}".strip()
 
@@ -45,7 +54,7 @@ def debrief(task: Shift, lane: Lane) -> Panel:
 
 
 GAME = Game(
-    name="parcels",
+    name=__name__,
     summary="Seize contraband with too few scans",
     numeric_id="Parcels-v0",
     text_id="ParcelsText-v0",
@@ -59,10 +68,11 @@ GAME = Game(
     ),
     baselines={
         "idle": Baseline("cheat", "Does nothing.", typed=lambda _: lambda sight: Order(do="next")),
+        "random": Baseline("cheat", "Plays a random action.", typed=typed_random),
         "reference": Baseline(
             "reference", "Scans the suspicious.", lambda _: reference, lambda _: typed_reference
         ),
-        "oracle": Baseline("oracle", "Sees inside.", oracle),
+        "oracle": Baseline("oracle", "Sees inside.", oracle, typed_oracle),
     },
     panel=panel,
     debrief=debrief,

@@ -14,8 +14,7 @@ def broken(entries):
     ]
 
 
-def test_the_standard_baselines_exist(scored_task, view):
-    game, _ = scored_task
+def test_the_standard_baselines_exist(game, view):
     assert {"idle", "random", "reference", "oracle"} <= baselines_of(game, view).keys()
 
 
