@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from cloudsense.account.errors import AccountError
-from cloudsense.account.sheets import Columns, Sheet, read_text
+from cloudsense.account.sheets import Columns, Sheet, read_text, squeezed
 from cloudsense.state import MOST_RESOURCES
 
 COLUMNS = Columns(
@@ -20,6 +20,7 @@ COLUMNS = Columns(
     percentages=("cpu_percent", "cpu_peak_percent", "memory_percent"),
 )
 ID_SEPARATOR = re.compile(r"""[;,|\n\[\]"']""")
+TOTALS = ("total", "totals", "grandtotal", "subtotal")
 JSON_START = re.compile(r"\s*(\{|\[\s*[{\]])")
 
 
@@ -31,13 +32,16 @@ class RawRow(NamedTuple):
 
 def read_rows(path: Path) -> list[RawRow]:
     text = read_text(path)
-    return json_rows(path, text) if JSON_START.match(text) else sheet_rows(path, text)
+    is_json = path.suffix.lower() == ".json" or JSON_START.match(text)
+    return json_rows(path, text) if is_json else sheet_rows(path, text)
 
 
 def sheet_rows(path: Path, text: str) -> list[RawRow]:
     sheet, rows = Sheet(path, text, COLUMNS, MOST_RESOURCES), []
     for line in sheet.lines:
         fields, problems = sheet.values(line)
+        if "resource_type" not in fields and squeezed(fields.get("resource_id", "")) in TOTALS:
+            continue
         names = ID_SEPARATOR.split(fields.get("dependencies", ""))
         fields["dependencies"] = [name for name in names if name.strip()]
         rows.append(RawRow(line.place, fields, problems))

@@ -104,12 +104,12 @@ class Traces:
 
     def load(self, name: str) -> Trace | str:
         path = self.folder / name.replace("\\", "/")
-        # An inventory from someone else must not be able to quote files from anywhere.
-        if not path.resolve().is_relative_to(self.folder):
-            return "it must be in the inventory's folder, or below it"
         try:
             if not path.exists():
                 path = next(path.parent.glob(any_case(path.name)), path)
+            # An inventory from someone else must not be able to quote files from anywhere.
+            if not path.resolve().is_relative_to(self.folder):
+                return "it must be in the inventory's folder, or below it"
             return load_trace(path)
         except OSError as error:
             return str(error.strerror)

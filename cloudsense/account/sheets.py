@@ -84,7 +84,7 @@ class Sheet:
                 if all(column in header for column in required):
                     self.separator = separator
                     return self._lines(header, rows)
-        problem = f"no header row has the columns {' and '.join(required)}"
+        problem = f"no header row has the columns {', '.join(required[:-1])} and {required[-1]}"
         raise AccountError(self.path, [problem])
 
     def _lines(

@@ -60,6 +60,7 @@ VARIANTS = {
             ["café", "Load Balancer", "", "", "", "Web, Db"],
         ]
     ),
+    "a row of totals": sheet([*CLEAN, ["Total:", "", "", "1364.50", "", ""]]),
     "other columns": sheet([[*row, "tags", "role"] for row in CLEAN]),
 }
 
@@ -86,6 +87,11 @@ def test_a_number_that_could_be_either_is_settled_by_its_file_or_refused(load):
     assert load(sheet(with_cells("1,234", "12,5"), ";")).resources[0].monthly_cost == 1.234
     with pytest.raises(AccountError, match=r"row 2.*'1,234', which could be 1\.234 or 1234"):
         load(sheet(with_cells("1,234", "12"), ";"))
+
+
+def test_a_json_file_with_a_comment_is_not_taken_for_a_sheet(load):
+    with pytest.raises(AccountError, match="not valid JSON"):
+        load("// March\n[]", name="account.json")
 
 
 def test_every_problem_is_reported_at_once_with_its_row(load):

@@ -117,3 +117,11 @@ def test_a_bad_trace_is_named_with_its_row(tmp_path, name, content, cause):
     (tmp_path / "cpu.csv").write_text(content)
     with pytest.raises(AccountError, match=rf"row 2 \('a'\): cpu_trace .*{cause}"):
         load_account(inventory(tmp_path, name))
+
+
+@pytest.mark.parametrize("name", ["link.csv", "LINK.csv"])
+def test_a_link_to_a_trace_outside_the_folder_is_refused(tmp_path, name):
+    (folder := tmp_path / "account").mkdir()
+    (folder / "link.csv").symlink_to(write_trace(tmp_path))
+    with pytest.raises(AccountError, match="must be in the inventory's folder"):
+        load_account(inventory(folder, name))
