@@ -4,7 +4,7 @@ from importlib.util import find_spec
 
 EXTRA_MODULES = {
     "train": ("stable_baselines3", "sb3_contrib", "tqdm"),
-    "bench": ("stable_baselines3", "sb3_contrib", "tqdm", "filelock", "jinja2", "matplotlib"),
+    "bench": ("stable_baselines3", "sb3_contrib", "tqdm", "jinja2", "matplotlib"),
     "plot": ("matplotlib",),
     "ray": ("ray",),
     "tensorboard": ("tensorboard",),

@@ -18,7 +18,6 @@ from cloudsense.models import (
     CloudResource,
     CloudState,
     Findings,
-    StepResult,
 )
 from cloudsense.numeric import RULES
 from cloudsense.plans import MEASURES, echo, new_config_of, plan_of
@@ -148,16 +147,6 @@ class CloudEpisode(Episode[AuditTask, CloudAction, CloudObservation]):
         if self.done:
             info["task_score"] = self.clipped_score
         return info
-
-    @property
-    def result(self) -> StepResult:
-        """The last step as the protocol reports it."""
-        return StepResult(
-            observation=self.observation,
-            reward=self.last_reward,
-            done=self.done,
-            info=self.step_info,
-        )
 
     @property
     def state(self) -> CloudState:

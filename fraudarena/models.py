@@ -36,9 +36,7 @@ class AdReviewAction(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     action_type: Literal["investigate", "verdict", "link_accounts", "end_turn"]
-    ad_id: str | None = Field(
-        default=None, max_length=MAX_ID_LENGTH, description="Needed by all but end_turn."
-    )
+    ad_id: ShortText = Field(default=None, description="Needed by all but end_turn.")
     investigation_target: Tool | None = None
     verdict: Verdict | None = None
     confidence: float | None = Field(
@@ -48,9 +46,9 @@ class AdReviewAction(BaseModel):
         allow_inf_nan=False,
         description=f"The probability that the verdict is right; {DEFAULT_CONFIDENCE} if absent.",
     )
-    rationale: str | None = Field(default=None, max_length=MAX_TEXT_LENGTH)
-    linked_ad_id: str | None = Field(default=None, max_length=MAX_ID_LENGTH)
-    link_reason: str | None = Field(default=None, max_length=MAX_TEXT_LENGTH)
+    rationale: LongText = None
+    linked_ad_id: ShortText = None
+    link_reason: LongText = None
     metadata: dict[str, Any] = Field(default_factory=dict)
 
     @model_validator(mode="after")
@@ -82,7 +80,7 @@ class CaseFile(BaseModel):
     shared_with: dict[str, list[str]] = Field(
         description="For each kind of identifier: the ads that are known to have the same one."
     )
-    linked_to: list[str] = Field(description="The ads that links so far put in a ring with it.")
+    linked_to: list[str] = Field(description="The ads that it has been linked to directly.")
     verdict: str = Field(description="pending, approve, reject or escalate.")
 
 

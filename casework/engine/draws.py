@@ -14,10 +14,6 @@ GOLDEN_GAMMA = np.uint64(0x9E3779B97F4A7C15)
 FIRST_MULTIPLIER = np.uint64(0xBF58476D1CE4E5B9)
 SECOND_MULTIPLIER = np.uint64(0x94D049BB133111EB)
 
-# The sum of four 16-bit draws has this mean and standard deviation.
-BELL_MEAN = 2 * (2**16 - 1)
-BELL_DEVIATION = 2**16 / 3**0.5
-
 
 @inlined_rule
 def scramble(key: np.uint64) -> np.uint64:
@@ -63,13 +59,6 @@ def uniform(key: np.uint64) -> float:
 def below(key: np.uint64, limit: int) -> int:
     """A whole number in [0, limit)."""
     return (bits(key, 33, 31) * int(limit)) >> 31
-
-
-@inlined_rule
-def bell(key: np.uint64) -> float:
-    """Nearly a standard normal draw, within ±3.5, and free of platform-dependent functions."""
-    total = bits(key, 0, 16) + bits(key, 16, 16) + bits(key, 32, 16) + bits(key, 48, 16)
-    return float((total - BELL_MEAN) * (1 / BELL_DEVIATION))
 
 
 @rule

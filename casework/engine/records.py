@@ -27,12 +27,9 @@ Key = Annotated[np.uint64, np.uint64]
 Float32 = Annotated[float, np.float32]
 Float64 = Annotated[float, np.float64]
 
-Int8Array = Annotated[NDArray[np.int8], np.int8]
 Int16Array = Annotated[NDArray[np.int16], np.int16]
-Int32Array = Annotated[NDArray[np.int32], np.int32]
 UInt8Array = Annotated[NDArray[np.uint8], np.uint8]
 UInt16Array = Annotated[NDArray[np.uint16], np.uint16]
-UInt32Array = Annotated[NDArray[np.uint32], np.uint32]
 Float32Array = Annotated[NDArray[np.float32], np.float32]
 Float64Array = Annotated[NDArray[np.float64], np.float64]
 

@@ -136,7 +136,9 @@ def test_an_unusable_file_is_refused_with_the_cause(load, content, cause):
 @pytest.mark.parametrize("part", ["list", "observation", "state", "result"])
 def test_what_the_protocol_returns_loads_as_it_was(load, part):
     episode = started(HARDEST, seed=3)
-    saved = getattr(episode, "state" if part == "list" else part).model_dump()
+    saved = (episode.state if part in ("list", "state") else episode.observation).model_dump()
+    if part == "result":
+        saved = {"observation": saved, "reward": 0.0, "done": False, "info": episode.step_info}
     account = load(json.dumps(saved["resources"] if part == "list" else saved), "saved.json")
     for seed in range(3):
         replayed = started(account=account, seed=seed).observation.resources

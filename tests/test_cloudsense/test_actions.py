@@ -87,7 +87,7 @@ KEYS = ("instance_type", "node_type", "node_count", "storage_gb", "schedule", "s
 def test_no_config_raises_or_spoils_the_observation(account, action_type, resource_id, config):
     episode = started(account=account)
     episode.step(CloudAction(action_type=action_type, resource_id=resource_id, new_config=config))
-    json.dumps(episode.result.model_dump(), allow_nan=False)
+    json.dumps(episode.observation.model_dump(), allow_nan=False)
     assert episode.observation.monthly_cost_current > 0
 
 
@@ -128,10 +128,10 @@ def test_reasoning_is_recorded_and_earns_nothing(account):
 def test_the_blast_radius_lists_transitive_dependents(account):
     episode = started(account=account)
     episode.step(action("terminate_resource", "db"))
-    blast = episode.result.info["blast_radius"]
+    blast = episode.step_info["blast_radius"]
     assert (blast["affected_resources"], blast["risk_level"]) == (["web", "front"], "critical")
     episode.step(action("skip_resource", "web"))
-    assert episode.result.info["blast_radius"]["risk_level"] == "none"
+    assert episode.step_info["blast_radius"]["risk_level"] == "none"
 
 
 def test_an_undeclared_dependent_joins_the_blast_radius_once_it_is_found():
@@ -152,6 +152,6 @@ def test_an_undeclared_dependent_joins_the_blast_radius_once_it_is_found():
 def test_the_task_score_comes_with_the_last_step_alone(tmp_path):
     episode = started(account=write_account(tmp_path, idle_host("a"), idle_host("b")), **NO_TRAPS)
     episode.step(action("terminate_resource", "a"))
-    assert "task_score" not in episode.result.info
+    assert "task_score" not in episode.step_info
     episode.step(action("skip_resource", "b"))
-    assert episode.result.info["task_score"] == pytest.approx(0.5)
+    assert episode.step_info["task_score"] == pytest.approx(0.5)

@@ -61,7 +61,7 @@ def test_prompts_rewards_and_typed_observations_ignore_hidden_fields(world, name
     for reply in replies[:-1]:  # the last step settles the score
         assert start.step(reply) == twin.step(reply)
         one, other = start.unwrapped.episode, twin.unwrapped.episode
-        assert (one.result, one.state) == (other.result, other.state)
+        assert (one.observation, one.state) == (other.observation, other.state)
         assert situation(one) == situation(other)
 
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from casework.engine.draws import GOLDEN_GAMMA, bell, below, key_for, pick, scramble, uniform
+from casework.engine.draws import GOLDEN_GAMMA, below, key_for, pick, scramble, uniform
 
 SHARES = np.array([0.5, 0.0, 0.2, 0.3], np.float32)
 
@@ -12,7 +12,7 @@ SHARES = np.array([0.5, 0.0, 0.2, 0.3], np.float32)
 @numba.njit
 def every_draw(parent, case, purpose):
     key = key_for(parent, case, purpose)
-    return uniform(key), bell(key), below(key, 7), pick(key, SHARES)
+    return uniform(key), below(key, 7), pick(key, SHARES)
 
 
 def test_scramble_is_splitmix64():
@@ -30,9 +30,8 @@ def test_draws_have_their_distributions_and_purposes_are_independent():
         np.array([every_draw(np.uint64(1), case, purpose) for case in range(20_000)]).T
         for purpose in (0, 1)
     )
-    uniforms, bells, wholes, picks = first
+    uniforms, wholes, picks = first
     assert np.histogram(uniforms, 4, (0, 1))[0] == pytest.approx([5000] * 4, rel=0.05)
-    assert (bells.mean(), bells.std()) == pytest.approx((0, 1), abs=0.03)
     assert set(wholes) == set(range(7))
     assert np.bincount(picks.astype(int)) / len(picks) == pytest.approx(SHARES, abs=0.015)
     assert abs(np.corrcoef(uniforms, second[0])[0, 1]) < 0.03
