@@ -62,7 +62,8 @@ class Session(ABC, Generic[EpisodeT]):
         """The protocol's state."""
 
     def observation_fields(self) -> dict[str, Any]:
-        return vars(self.episode.observation)
+        observation: BaseModel = self.episode.observation
+        return vars(observation)
 
     def observation_json(self) -> str:
         return self._writer.write(self.observation_fields())
