@@ -3,6 +3,7 @@
 import hashlib
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -27,16 +28,16 @@ def inlined_rule(function: Function) -> Function:
     return cast(Function, register_jitable(**OPTIONS, forceinline=True)(function))
 
 
-def compile_driver(
-    driver: Callable[..., Any], label: str, package: str, nogil: bool = False
-) -> Any:
+def compile_driver(driver: Callable[..., Any], label: str, package: str, **options: bool) -> Any:
     """Compile a closure over the rules of `package`, on its first call.
 
     Numba notices changes to the driver's own file only, and closures of one function share a
     cache file. The name given here separates them by environment and by source content.
     """
     driver.__qualname__ = f"{label}.{package}.{source_digest(package)}"
-    dispatcher = numba.njit(cache=True, nogil=nogil, **OPTIONS)(driver)
+    dispatcher = numba.njit(**(OPTIONS | options))(driver)
+    with suppress(RuntimeError):  # with no folder to write in, each process compiles for itself
+        dispatcher.enable_caching()
     NOTICE.packages[dispatcher] = package
     return dispatcher
 

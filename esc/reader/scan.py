@@ -4,10 +4,9 @@ import math
 from typing import Literal, get_args
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
-from casework.engine.compiler import inlined_rule, rule, source_digest
+from casework.engine.compiler import compile_driver, inlined_rule, rule
 from esc.reader.features import (
     FEATURES_END,
     LAST_IN_SENTENCE,
@@ -172,6 +171,4 @@ def _weigh(packed: bytes, gaps: Weights, rows: Rows, weights: Weights, evidence:
         evidence[kind] = _ramp(evidence[kind], FAINT, CLEAR)
 
 
-# Numba's cache would notice changes to this file only.
-_weigh.__qualname__ = f"weigh.{source_digest('esc.reader')}"
-weigh = njit(cache=True, error_model="numpy")(_weigh)
+weigh = compile_driver(_weigh, "weigh", "esc", _nrt=True)  # It allocates, unlike a rule.

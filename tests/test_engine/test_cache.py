@@ -37,6 +37,15 @@ def test_the_cache_is_reused_until_a_rule_changes(start, tmp_path):
     assert float(reward) == -0.02 and NOTICE in notice
 
 
+def test_it_runs_with_nowhere_to_keep_a_cache(start, tmp_path, monkeypatch):
+    in_the_way = tmp_path / "parcels" / "rules.py"  # a file, so no folder can be made under it
+    monkeypatch.setenv("NUMBA_CACHE_LOCATOR_CLASSES", "UserProvidedCacheLocator")
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(in_the_way / "cache"))
+    for _ in range(2):
+        reward, notice = start().communicate()
+        assert float(reward) == -0.01 and NOTICE in notice
+
+
 @pytest.mark.slow
 def test_eight_processes_can_start_cold_at_once(start):
     processes = [start() for _ in range(8)]

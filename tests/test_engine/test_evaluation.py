@@ -36,7 +36,7 @@ def test_settings_reach_the_environment():
     [
         (ID, "oracle", "needs env=env"),
         ("parcels:ParcelsText-v0", "reference", "needs env=env"),
-        (ID, "nope", "Choose from: idle, reference"),
+        (ID, "nope", "Choose from: idle, random, reference"),
         ("CartPole-v1", "idle", "Unknown environment"),
     ],
 )
