@@ -5,10 +5,10 @@ from casework.engine.records import Floats, Mask, Records
 from casework.engine.rules import Rules
 from fraudarena import numeric as investigator
 from fraudarena.arena import AUDITOR, FRAUDSTER, INVESTIGATOR, ROLE_COUNT, ROLES, auditor, fraudster
-from fraudarena.arena.audit import tying_tools
+from fraudarena.arena.audit import FINE, tying_tools, verdict_faults
 from fraudarena.arena.state import PHASES, MatchAd, MatchAds, MatchHead, MatchSettings
 from fraudarena.arena.turns import after_review_move, start, waste_action
-from fraudarena.numeric import FIRST_RULING, LINK, RULING_CONFIDENCE
+from fraudarena.numeric import FIRST_RULING, LINK, RULING_CONFIDENCE, RULING_VERDICT
 from fraudarena.world import KIND_TRUTH, TRUTHS
 
 # The investigator's view is the largest, and keeps exactly the slots that it has alone.
@@ -58,12 +58,23 @@ def move(task: MatchSettings, head: MatchHead, ads: MatchAds, action: int) -> No
         auditor.play(task, head, ads, action)
     else:
         if FIRST_RULING <= action < LINK:
-            ad = ads[head.focus]
-            ad.confidence = RULING_CONFIDENCE[action - FIRST_RULING]
-            ad.cited = ad.pulled | tying_tools(ads, head.focus)
+            record_ruling(head, ads, action - FIRST_RULING)
         steps_before = head.steps_left
         reward = investigator.play(task, head, ads, action)
         after_review_move(task, head, ads, reward, steps_before - head.steps_left)
+
+
+@inlined_rule
+def record_ruling(head: MatchHead, ads: MatchAds, ruling: int) -> None:
+    """A numeric verdict cites all its evidence. If that is at fault, the fine is held as a deposit.
+
+    The audit comes too late for a learner to tell which verdict it was fined for.
+    """
+    ad, tying = ads[head.focus], tying_tools(ads, head.focus)
+    ad.confidence, ad.cited = RULING_CONFIDENCE[ruling], ad.pulled | tying
+    if verdict_faults(RULING_VERDICT[ruling], ad.cited, ad.doubtful, ad.alarming, tying):
+        head.scores[INVESTIGATOR] -= FINE
+        head.deposits += 1
 
 
 @rule

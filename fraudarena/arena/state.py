@@ -26,7 +26,7 @@ OWN_RING = RING_SLOTS - 1  # the proposals that reuse infrastructure
 WHOLE_REVIEW = -1  # in place of an ad's index
 
 # The purposes of the match's draws, clear of the review's. SHOWS takes one for each tool.
-PLACE, SCHEME, LOOK, ORGANIC, IS_FRAUD, OPPONENT, CHOICE, WORDING, SHOWS = range(100, 109)
+PLACE, SCHEME, LOOK, ORGANIC, IS_FRAUD, OPPONENT, CHOICE, SHOWS = range(100, 108)
 
 
 class MatchSettings(Settings):
@@ -69,6 +69,7 @@ class MatchHead(Desk):
     round_number: Int16
     turn_actions: Int16
     committed: Bool
+    deposits: Int16  # fines held from the numeric investigator until the review closes
 
     proposals_used: Int16
     last_original: Int16  # the newest proposal without a fault, which a clone would copy

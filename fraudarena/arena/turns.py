@@ -2,7 +2,7 @@
 
 from casework.engine.compiler import inlined_rule, rule
 from fraudarena.arena import AUDITOR, FRAUDSTER, INVESTIGATOR, ROLE_COUNT
-from fraudarena.arena.audit import audit_record
+from fraudarena.arena.audit import FINE, audit_record
 from fraudarena.arena.proposals import (
     REUSED_TOOL,
     admit_round,
@@ -39,7 +39,7 @@ def start(task: MatchSettings, head: MatchHead, ads: MatchAds, tables: tuple[()]
     for role in range(ROLE_COUNT):
         head.scores[role] = 0.0
     head.round_number, head.proposals_used, head.last_original = 1, 0, NO_AD
-    head.committed = False
+    head.committed, head.deposits = False, 0
     watch_investigator(head, ads)
     enter(head, FRAUDSTER)
 
@@ -129,6 +129,7 @@ def end_investigator_turn(task: MatchSettings, head: MatchHead, ads: MatchAds) -
     settle_proposals(task, head, ads, closing)
     watch_investigator(head, ads)
     if closing:
+        head.scores[INVESTIGATOR] += head.deposits * FINE  # only a true flag makes a fine final
         head.scores[INVESTIGATOR] /= head.scale * best_payoff(head)
         audit_record(task, head, ads)
         head.audit_focus = WHOLE_REVIEW
