@@ -1,10 +1,10 @@
 """Measure the scores of FraudArena's three-agent game that docs/arena.md gives."""
 
 import argparse
+from itertools import product
 
 import casework
 from fraudarena.arena import ROLE_ID, ROLES
-from fraudarena.arena.baselines import BASELINES
 from fraudarena.arena.tasks import MATCH_TASKS
 
 ENV_ID = f"fraudarena:{ROLE_ID}"
@@ -25,40 +25,35 @@ def numeric(args: argparse.Namespace) -> None:
                 )
 
 
-def text(args: argparse.Namespace) -> None:
+def style(args: argparse.Namespace) -> None:
     def measure(role: str, name: str, label: str, **options: object) -> None:
         options |= {"view": "text", "role": role, "task_id": args.task}
         show(args.task, role, label, casework.evaluate(ENV_ID, name, TEXT_MATCHES, **options))
 
-    for role in args.roles:
-        for name, entry in BASELINES[ROLES.index(role)].items():
-            if entry.typed:
-                measure(role, name, f"{name} (text)")
-    if "investigator" in args.roles:
-        opponents = {"fraudster": "freehand"}
-        measure("investigator", "style_only", "style_only against freehand", opponents=opponents)
-        opponents = {"investigator": "style_only"}
-        measure("fraudster", "freehand", "freehand against style_only", opponents=opponents)
+    measure("investigator", "style_only", "style_only")
+    measure("fraudster", "freehand", "freehand")
+    measure("investigator", "style_only", "against freehand", opponents={"fraudster": "freehand"})
+    measure("fraudster", "freehand", "against style_only", opponents={"investigator": "style_only"})
 
 
 def ppo(args: argparse.Namespace) -> None:
     from casework.training.algorithms import ALGORITHMS, new_model
 
-    for role in args.roles:
+    for role, name in product(args.roles, ("ppo", "maskable_ppo")):
         seat = {"role": role, "task_id": args.task}
-        venv = casework.make_sb3(ENV_ID, ALGORITHMS["ppo"].n_envs, **seat)
-        model = new_model("ppo", venv, args.seed).learn(args.steps)
-        show(args.task, role, "PPO", casework.evaluate(ENV_ID, model, **seat))
+        venv = casework.make_sb3(ENV_ID, ALGORITHMS[name].n_envs, **seat)
+        model = new_model(name, venv, args.seed).learn(args.steps)
+        show(args.task, role, name, casework.evaluate(ENV_ID, model, **seat))
 
 
-PARTS = {"numeric": numeric, "text": text, "ppo": ppo}
+PARTS = {"numeric": numeric, "style": style, "ppo": ppo}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--roles", nargs="+", choices=ROLES, default=ROLES)
-    parser.add_argument("--task", default="task_2", help="for the parts text and ppo")
-    parser.add_argument("--steps", type=int, default=1_000_000, help="PPO's, for each role")
+    parser.add_argument("--task", default="task_2", help="for the parts style and ppo")
+    parser.add_argument("--steps", type=int, default=2_000_000, help="PPO's, for each role")
     parser.add_argument("--seed", type=int, default=0, help="PPO's")
     arguments = parser.parse_args()
     for part in arguments.parts:

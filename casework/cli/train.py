@@ -13,6 +13,7 @@ from casework.extras import require_extra
 from casework.game import Game
 from casework.sb3 import make_sb3
 
+STEPS = 2_000_000
 TEST_SEEDS = range(1000)
 
 
@@ -20,7 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_environment(parser)
     add_role(parser)
     parser.add_argument("--algorithm", default="ppo", help="ppo, maskable_ppo, a2c or dqn")
-    parser.add_argument("--steps", type=positive, default=2_000_000, help="default: %(default)s")
+    parser.add_argument("--steps", type=positive, default=STEPS, help=f"default: {STEPS}")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--out", type=Path, help="the model's file (default: a new one in runs/)")
     parser.add_argument("--tensorboard", metavar="FOLDER", help="log to TensorBoard")

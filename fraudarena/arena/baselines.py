@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 
 from casework.policy import Baseline, Context, Info, Kind, NumericPolicy, TypedPolicy
-from fraudarena.arena import AUDITOR, FRAUDSTER, INVESTIGATOR, cheats, typed_players
+from fraudarena.arena import AUDITOR, FRAUDSTER, INVESTIGATOR, typed_players
+from fraudarena.arena.fraudster_cheats import FRAUDSTER_CHEATS
 from fraudarena.arena.numeric import ACTION_COUNT
+from fraudarena.arena.review_cheats import AUDITOR_CHEATS, INVESTIGATOR_CHEATS
 from fraudarena.arena.strategies import STRATEGY_NAMES, compiled_choose, playbook_of
 from fraudarena.arena.translate import pass_of
 from fraudarena.baselines import BASELINES as REVIEW_BASELINES
@@ -68,7 +70,7 @@ BASELINES = (
         ),
         **flawed(FRAUDSTER, "cloning", "The reference, but it often copies its own last ad."),
         **flawed(FRAUDSTER, "no_cover", "The reference, but it buys no cover."),
-        **cheats.FRAUDSTER_CHEATS,
+        **FRAUDSTER_CHEATS,
     },
     {
         **standard(
@@ -82,7 +84,7 @@ BASELINES = (
         **flawed(
             INVESTIGATOR, "citing_nothing", "The reference, but it rejects loud new ads unseen."
         ),
-        **cheats.INVESTIGATOR_CHEATS,
+        **INVESTIGATOR_CHEATS,
     },
     {
         **standard(
@@ -91,6 +93,6 @@ BASELINES = (
             typed_players.auditor_reference,
             typed_players.auditor_random,
         ),
-        **cheats.AUDITOR_CHEATS,
+        **AUDITOR_CHEATS,
     },
 )

@@ -8,7 +8,8 @@ from casework.cli.options import positive
 from casework.extras import require_extra
 
 DEFAULT_ROUNDS = 2
-DEFAULT_STEPS = 400_000
+# Unmasked PPO settles early in the investigator's seat, and wins less back.
+SELF_PLAY_DEFAULTS = {"steps": 400_000, "algorithm": "maskable_ppo"}
 
 
 def add_self_play(parser: ArgumentParser) -> None:
@@ -16,8 +17,10 @@ def add_self_play(parser: ArgumentParser) -> None:
         "--self-play",
         action="store_true",
         help="train fraudsters and investigators in turn, each against the other's earlier ones; "
-        f"--steps is then for each fraudster (default: {DEFAULT_STEPS}), each investigator gets "
-        "four times as many, and --out is a folder",
+        "--steps is then for each fraudster (default: {steps}), each investigator gets four times "
+        "as many, --algorithm defaults to {algorithm}, and --out is a folder".format_map(
+            SELF_PLAY_DEFAULTS
+        ),
     )
     parser.add_argument(
         "--rounds",
@@ -25,15 +28,14 @@ def add_self_play(parser: ArgumentParser) -> None:
         default=DEFAULT_ROUNDS,
         help="of self-play (default: %(default)s)",
     )
-    alone = parser.get_default("steps")
+    usual = {name: parser.get_default(name) for name in SELF_PLAY_DEFAULTS}
 
     def run(args: Namespace) -> None:
-        args.steps = args.steps or (DEFAULT_STEPS if args.self_play else alone)
+        for name, default in (SELF_PLAY_DEFAULTS if args.self_play else usual).items():
+            setattr(args, name, getattr(args, name) or default)
         (run_self_play if args.self_play else train.run)(args)
 
-    parser.set_defaults(run=run, steps=None)
-    steps_flag = next(action for action in parser._actions if action.dest == "steps")
-    steps_flag.help = f"default: {alone}"
+    parser.set_defaults(run=run, **dict.fromkeys(usual))
 
 
 def run_self_play(args: Namespace) -> None:

@@ -25,8 +25,8 @@ def self_play(
     folder: Path,
     rounds: int,
     steps: int,
-    algorithm: str = "ppo",
-    seed: int = 0,
+    algorithm: str,
+    seed: int,
     **model_settings: Any,
 ) -> League:
     """Train a fraudster and then an investigator in each round, and save every one in `folder`.

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fraudarena.arena.cheats import EMPTY_HYPE, FREEHAND_COPY, GIBBERISH
 from fraudarena.arena.flags import FLAG_TYPES
+from fraudarena.arena.fraudster_cheats import EMPTY_HYPE, FREEHAND_COPY, GIBBERISH
 from fraudarena.arena.panels import named
 from fraudarena.arena.reading import LOUD, Creative, faults_of, lure_of, subject_of, tools_cited
 from fraudarena.wording import compose_listing
