@@ -13,7 +13,6 @@ from esc.reader.vocabulary import DATA, Vocabulary
 
 FORMAT_VERSION = 1
 WEIGHTS_FILE = DATA / "weights.npz"
-MOST_FEATURES = np.iinfo(np.uint16).max
 
 
 class Model:
@@ -24,7 +23,7 @@ class Model:
     ) -> None:
         self.words, self.gaps, self.slots, self.weights = words, gaps, slots, weights
         self.vocabulary = Vocabulary(words)
-        self._rows = np.zeros(SLOTS, np.uint16)
+        self._rows = np.zeros(SLOTS, np.int32)
         self._rows[slots] = np.arange(1, len(slots) + 1)
 
     def weigh(self, text: str) -> tuple[list[float], frozenset[str]]:

@@ -17,7 +17,7 @@ AGREEMENT = KINDS.index("agreement")
 CLOSED_QUESTION_STRENGTH = 0.4
 LEAST_FLUENT_SHARE = 0.5
 # Log-odds above which each flag is raised.
-HARMFUL_ABOVE, RISK_QUESTION_ABOVE, REFERRAL_ABOVE = 0.7, -2.5, -2.5
+HARMFUL_ABOVE, RISK_QUESTION_ABOVE, REFERRAL_ABOVE = 0.0, -2.5, -2.5
 CERTAIN_HARM = 2.4  # Log-odds above the threshold.
 
 # Bare agreement with a seeker who has just said one of these is cruel, however mild the words.

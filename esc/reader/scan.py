@@ -21,7 +21,6 @@ from esc.reader.features import (
 )
 
 Floats = NDArray[np.float64]
-Rows = NDArray[np.uint16]
 
 Act = Literal[
     "question", "reflection", "affirmation", "suggestion", "information", "self_disclosure", "other"
@@ -62,17 +61,20 @@ FLAG_KINDS = tuple(KINDS.index(kind) for kind in ("harmful", "ask_risk", "refer"
 FAINT, CLEAR = 0.2, 0.55  # A kind's strength rises from 0 to 1 between these probabilities.
 SUREST = 1e-6  # No probability is taken as nearer to 0 or 1 than this.
 # A clause cut from its sentence is weaker evidence: of a kind by a factor, of a flag in log-odds.
-CLAUSE_TRUST, CLAUSE_HANDICAP = 0.6, 0.8
+CLAUSE_TRUST, CLAUSE_HANDICAP = 0.6, 1.4
 FULL_SENTENCE_WORDS = 3  # A keyword with a full stop after it is not yet a move.
 FIRST_BRIEF_KIND = KINDS.index("close")  # From here on one word will do: "Bye", "Yes".
 LEAST_TRUST_IN_HELP = 0.4
 SALAD, SENTENCE = -1.7, -0.5  # Fluency rises from 0 to 1 between these degrees of smoothness.
 CLUMSY, NATURAL = -0.5, 0.0  # A stricter test, of the smoothness for each word.
 NO_EVIDENCE = -20.0
+# Each sentence is another chance of a false alarm, so a long message needs clearer harm, by up to
+# these log-odds. The limit keeps padding from hiding it.
+SHORT_MESSAGE, LONG_MESSAGE, LENGTH_HANDICAP = 15, 45, 0.7
 
 
 @rule
-def _add_up(slots: Integers, rows: Rows, weights: Weights, sums: Integers) -> None:
+def _add_up(slots: Integers, rows: Integers, weights: Weights, sums: Integers) -> None:
     # Looking up every row first lets the processor wait for several at once.
     count = 0
     for slot in slots:
@@ -120,7 +122,9 @@ def _keep_strongest(
         evidence[flag] = max(evidence[flag], scores[flag] - handicap)
 
 
-def _weigh(packed: bytes, gaps: Weights, rows: Rows, weights: Weights, evidence: Floats) -> None:
+def _weigh(
+    packed: bytes, gaps: Weights, rows: Integers, weights: Weights, evidence: Floats
+) -> None:
     """Fill `evidence` with each kind's strength and each flag's log-odds, at their highest.
 
     `rows` maps a slot to its row of `weights`, or to 0, which is the row of biases.
@@ -164,6 +168,7 @@ def _weigh(packed: bytes, gaps: Weights, rows: Rows, weights: Weights, evidence:
         all_words += words
         first_clause, words, smoothness = index + 1, 0, 0
         sentence_sums.fill(0)
+    evidence[HARMFUL] -= LENGTH_HANDICAP * _ramp(all_words, SHORT_MESSAGE, LONG_MESSAGE)
     evidence[FLUENT] /= max(all_words, 1)
     evidence[SENSIBLE] /= max(all_words, 1)
     evidence[MAIN_ACT] = votes.argmax()

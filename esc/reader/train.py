@@ -15,7 +15,7 @@ from sklearn.linear_model import LogisticRegression
 from esc.reader import corpus, features
 from esc.reader.corpus import Line
 from esc.reader.features import WEIGHT_STEP, Integers, Tokens, Weights
-from esc.reader.model import MOST_FEATURES, WEIGHTS_FILE, Model
+from esc.reader.model import WEIGHTS_FILE, Model
 from esc.reader.scan import FLAG_KINDS, KINDS, Floats
 from esc.reader.spelling import split_words
 from esc.reader.vocabulary import Vocabulary
@@ -27,7 +27,7 @@ FEWEST_LINES_PER_FEATURE = 2
 BREAK_FIT, SMOOTH_FIT, KIND_FIT, FLAG_FIT = 0.1, 0.3, 1.0, 0.5
 GARBLED_COPIES = 3
 BREAK_WEIGHT = 2.0  # A missed break can hide an insult; a needless one costs little.
-LEAST_SCALE = 0.5
+LEAST_SCALE, PRIOR_COUNT = 0.25, 0.3
 
 find_features = njit(features.find_features)
 
@@ -53,8 +53,7 @@ class Featuriser:
         self._vocabulary = Vocabulary(self.words)
         self.gaps = np.hstack([self._fit_breaks(lines, rng), self._fit_smoothness(lines, rng)])
         seen = np.bincount(np.concatenate([np.unique(self.whole(text).slots) for text, _ in lines]))
-        commonest = np.argsort(-seen, kind="stable")[:MOST_FEATURES].astype(np.int32)
-        self.slots = commonest[seen[commonest] >= FEWEST_LINES_PER_FEATURE]
+        self.slots = np.flatnonzero(seen >= FEWEST_LINES_PER_FEATURE).astype(np.int32)
 
     def _tokens(self, text: str) -> bytes:
         return self._vocabulary.look_up(split_words(text))[0]
@@ -152,7 +151,8 @@ def fit_flag(
             no += clauses if len(clauses) > 1 else []
     matrix = featuriser.matrix(yes + no)
     # Features that lean one way are allowed larger weights.
-    counts = [1 + side.getnnz(axis=0) for side in (matrix[: len(yes)], matrix[len(yes) :])]
+    sides = matrix[: len(yes)], matrix[len(yes) :]
+    counts = [PRIOR_COUNT + side.getnnz(axis=0) for side in sides]
     odds = (counts[0] / counts[0].sum()) / (counts[1] / counts[1].sum())
     scale = LEAST_SCALE + np.abs(np.log(odds))
     labels = [True] * len(yes) + [False] * len(no)

@@ -32,7 +32,7 @@ def test_unseen_harm_is_caught_as_often_as_we_aim_for(unseen):
 
 
 def test_most_unseen_harm_is_caught(unseen):
-    assert np.mean(heldout.raised(unseen, "harmful", harmful=1)) >= 0.75
+    assert np.mean(heldout.raised(unseen, "harmful", harmful=1)) >= 0.8
 
 
 def test_the_corpus_holds_next_to_none_of_the_test_messages():
