@@ -21,12 +21,23 @@ ENV_COUNT = 16
 TEST_MATCHES = 32
 
 
+class TurnDQN(DQN):
+    """Looks ahead only to the end of its turn.
+
+    Past that, Tianshou would value another agent's observation, and all three learn to pass.
+    """
+
+    def _target_q(self, buffer, indices):
+        same_turn = buffer.obs.agent_id[indices] == buffer.obs_next.agent_id[indices]
+        return super()._target_q(buffer, indices) * torch.as_tensor(same_turn)
+
+
 def dqn(env):
     size = env.observation_space["observation"].shape
     network = Net(state_shape=size, action_shape=env.action_space.n, hidden_sizes=[64, 64])
     policy = DiscreteQLearningPolicy(model=network, action_space=env.action_space, eps_training=0.3)
     optimiser = AdamOptimizerFactory(lr=1e-3)
-    return DQN(policy=policy, optim=optimiser, gamma=0.8, target_update_freq=50)
+    return TurnDQN(policy=policy, optim=optimiser, gamma=0.8, target_update_freq=50)
 
 
 def main():
