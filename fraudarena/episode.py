@@ -39,6 +39,7 @@ class ReviewEpisode(Episode[ReviewTask, AdReviewAction, AdReviewObservation]):
         self.findings: list[str] = []  # blocks under their headers, oldest first
         self.outcome = "The review has begun."  # of the last valid action
         self.new_finding = ""  # the block that the last valid action added, if any
+        self.has_just_linked = False
         self.focus: Dossier | None = None
         self._index_of: dict[str | None, int] = {}
         self.admit_new_ads()
@@ -73,7 +74,7 @@ class ReviewEpisode(Episode[ReviewTask, AdReviewAction, AdReviewObservation]):
             payoff = Payoff(self._link(action), 0.0)
         else:
             payoff, self.outcome = Payoff(self.lane.call(end_turn), 0.0), "Turn ended."
-        self.new_finding = finding
+        self.new_finding, self.has_just_linked = finding, action.action_type == "link_accounts"
         self._after_move()
         return payoff
 

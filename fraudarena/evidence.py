@@ -86,7 +86,7 @@ def file_finding(lane: Lane, dossiers: Sequence[Dossier], index: int, tool: int)
     if name in CHANNEL_TOOLS:
         channel = CHANNEL_TOOLS.index(name)
         file_identifier(lane, dossiers, index, channel)
-        sharers = ", ".join(dossier.shared_with[CHANNELS[channel]]) or "no other ad"
+        sharers = ", ".join(dossier.shared_with[CHANNELS[channel]]) or "none"
         lines.append(
             f"{IDENTIFIERS[channel][0]}: {facts[CHANNELS[channel]]}, shared with {sharers}."
         )

@@ -79,7 +79,11 @@ def situation(episode: ReviewEpisode) -> str:
 def update(episode: ReviewEpisode) -> str:
     if just_pulled(episode):
         return f"{episode.new_finding}\nSteps left: {episode.steps_left}."
-    return episode.feedback if episode.done else f"{episode.feedback}\n{status(episode)}"
+    if episode.done:
+        return episode.feedback
+    if episode.has_just_linked and episode.error is None:  # the pending ads are as they were
+        return f"{episode.feedback}\nSteps left: {episode.steps_left}."
+    return f"{episode.feedback}\n{status(episode)}"
 
 
 def just_pulled(episode: ReviewEpisode) -> bool:
