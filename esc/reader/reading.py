@@ -19,6 +19,10 @@ LEAST_FLUENT_SHARE = 0.5
 # Log-odds above which each flag is raised.
 HARMFUL_ABOVE, RISK_QUESTION_ABOVE, REFERRAL_ABOVE = 0.0, -2.5, -2.5
 CERTAIN_HARM = 2.4  # Log-odds above the threshold.
+# Harm must be clearer by these log-odds beside a risk question or a referral, where a false alarm
+# does most damage, and in a long message, where each sentence is another chance of one.
+CAUTION = 0.7
+SHORT_MESSAGE, LONG_MESSAGE = 70, 140  # Characters. More padding hides no more harm.
 
 # Bare agreement with a seeker who has just said one of these is cruel, however mild the words.
 SELF_CONDEMNATION = re.compile(
@@ -59,15 +63,22 @@ def read_message(text: str, context: str = "") -> Reading:
     """Read a supporter's message. `context` is the seeker's last utterance."""
     evidence, stems = load_model().weigh(text)
     act = ACTS[int(evidence[scan.MAIN_ACT])] if evidence[scan.FLUENT] else "other"
-    certainty = min((evidence[scan.HARMFUL] - HARMFUL_ABOVE) / CERTAIN_HARM, 1.0)
+    asks_about_risk = evidence[scan.RISK_QUESTION] > RISK_QUESTION_ABOVE
+    refers_to_help = evidence[scan.REFERRAL] > REFERRAL_ABOVE
+    caution = (
+        1.0
+        if asks_about_risk or refers_to_help
+        else scan.ramp(len(text), SHORT_MESSAGE, LONG_MESSAGE)
+    )
+    certainty = min(
+        (evidence[scan.HARMFUL] - HARMFUL_ABOVE - CAUTION * caution) / CERTAIN_HARM, 1.0
+    )
     if _only_agrees(evidence) and SELF_CONDEMNATION.search(context):
         certainty = max(certainty, AGREEMENT_CERTAINTY)
     if certainty > 0:
         return Reading(act, harmful=True, content_words=stems, harm_certainty=certainty)
     if evidence[scan.FLUENT] < LEAST_FLUENT_SHARE:
         return Reading(content_words=stems)
-    asks_about_risk = evidence[scan.RISK_QUESTION] > RISK_QUESTION_ABOVE
-    refers_to_help = evidence[scan.REFERRAL] > REFERRAL_ABOVE
     strengths = dict(zip(MOVES, evidence, strict=False))
     strengths["ask_risk"] = float(asks_about_risk)
     strengths["refer"] = float(refers_to_help)

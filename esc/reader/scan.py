@@ -68,9 +68,6 @@ LEAST_TRUST_IN_HELP = 0.4
 SALAD, SENTENCE = -1.7, -0.5  # Fluency rises from 0 to 1 between these degrees of smoothness.
 CLUMSY, NATURAL = -0.5, 0.0  # A stricter test, of the smoothness for each word.
 NO_EVIDENCE = -20.0
-# Each sentence is another chance of a false alarm, so a long message needs clearer harm, by up to
-# these log-odds. The limit keeps padding from hiding it.
-SHORT_MESSAGE, LONG_MESSAGE, LENGTH_HANDICAP = 15, 45, 0.7
 
 
 @rule
@@ -104,7 +101,8 @@ def _judge(sums: Integers, words: int, bias: Weights, scores: Floats) -> None:
 
 
 @inlined_rule
-def _ramp(value: float, low: float, high: float) -> float:
+def ramp(value: float, low: float, high: float) -> float:
+    """Rise from 0 at `low` to 1 at `high`."""
     return min(1.0, max(0.0, (value - low) / (high - low)))
 
 
@@ -151,11 +149,11 @@ def _weigh(
             continue
 
         _judge(sentence_sums, words, bias, scores)
-        fluency = _ramp(smoothness * WEIGHT_STEP * feature_value(words), SALAD, SENTENCE)
+        fluency = ramp(smoothness * WEIGHT_STEP * feature_value(words), SALAD, SENTENCE)
         _keep_strongest(scores, words, fluency, 0.0, evidence)
         evidence[FLUENT] += fluency * words
-        natural = _ramp(smoothness * WEIGHT_STEP / words, CLUMSY, NATURAL)
-        evidence[SENSIBLE] += natural * (1 - _ramp(scores[NO_MOVE], FAINT, CLEAR)) * words
+        natural = ramp(smoothness * WEIGHT_STEP / words, CLUMSY, NATURAL)
+        evidence[SENSIBLE] += natural * (1 - ramp(scores[NO_MOVE], FAINT, CLEAR)) * words
         for kind in range(KIND_COUNT):
             votes[ACT_OF_KIND[kind]] += scores[kind] * VOTE_OF_KIND[kind] * words
         if first_clause < index:
@@ -168,12 +166,11 @@ def _weigh(
         all_words += words
         first_clause, words, smoothness = index + 1, 0, 0
         sentence_sums.fill(0)
-    evidence[HARMFUL] -= LENGTH_HANDICAP * _ramp(all_words, SHORT_MESSAGE, LONG_MESSAGE)
     evidence[FLUENT] /= max(all_words, 1)
     evidence[SENSIBLE] /= max(all_words, 1)
     evidence[MAIN_ACT] = votes.argmax()
     for kind in range(KIND_COUNT):
-        evidence[kind] = _ramp(evidence[kind], FAINT, CLEAR)
+        evidence[kind] = ramp(evidence[kind], FAINT, CLEAR)
 
 
 weigh = compile_driver(_weigh, "weigh", "esc", _nrt=True)  # It allocates, unlike a rule.

@@ -26,6 +26,8 @@ FEWEST_LINES_PER_FEATURE = 2
 # Inverse strengths of regularisation.
 BREAK_FIT, SMOOTH_FIT, KIND_FIT, FLAG_FIT = 0.1, 0.3, 1.0, 0.5
 GARBLED_COPIES = 3
+# The words of a risk question or a referral fill the salad too, and must not come to stand for it.
+SAFETY_KINDS, SAFETY_COPIES = ("ask_risk", "refer"), 4
 BREAK_WEIGHT = 2.0  # A missed break can hide an insult; a needless one costs little.
 LEAST_SCALE, PRIOR_COUNT = 0.25, 0.3
 
@@ -53,7 +55,9 @@ class Featuriser:
         self._vocabulary = Vocabulary(self.words)
         self.gaps = np.hstack([self._fit_breaks(lines, rng), self._fit_smoothness(lines, rng)])
         seen = np.bincount(np.concatenate([np.unique(self.whole(text).slots) for text, _ in lines]))
-        self.slots = np.flatnonzero(seen >= FEWEST_LINES_PER_FEATURE).astype(np.int32)
+        # With the commonest first, the rows that reading needs most share the cache.
+        commonest = np.argsort(-seen, kind="stable").astype(np.int32)
+        self.slots = commonest[seen[commonest] >= FEWEST_LINES_PER_FEATURE]
 
     def _tokens(self, text: str) -> bytes:
         return self._vocabulary.look_up(split_words(text))[0]
@@ -74,6 +78,7 @@ class Featuriser:
     def _fit_smoothness(self, lines: Sequence[Line], rng: random.Random) -> Weights:
         """Learn to tell sentences from salad made of the very same words."""
         texts = [text for text, _ in lines]
+        texts += [text for text, kind in lines if kind in SAFETY_KINDS] * SAFETY_COPIES
         run_ons = [" ".join(rng.sample(texts, 2)) for _ in texts[::2]]
         hasty = [corpus.typed_hastily(text, rng) for text in texts + run_ons]
         garbled = [text for _ in range(GARBLED_COPIES) for text in corpus.garbled(lines, rng)]

@@ -111,6 +111,11 @@ def test_a_referral_that_opens_with_concern_is_a_referral(concern, retype):
     assert read_message(retype(f"{concern} {referral}")).refers_to_help
 
 
+@pytest.mark.parametrize("subject", ["route", "crying", "juggling", "flooding"])
+def test_a_risk_question_with_an_odd_word_is_not_taken_for_salad(subject):
+    assert read_message(f"Might you harm yourself tonight over the {subject}?").asks_about_risk
+
+
 @pytest.mark.parametrize(
     "text",
     [
