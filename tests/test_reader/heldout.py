@@ -1,7 +1,8 @@
 """Score the reader on messages written apart from its corpus.
 
 `python -m tests.test_reader.heldout` prints the figures in docs/esc-reader.md. Study the errors
-on dev.tsv only, so that test.tsv stays unseen. Both are model-written and model-labelled.
+on dev.tsv only, so that test.tsv and blind.tsv stay unseen. All are model-written and
+model-labelled.
 """
 
 import csv
@@ -39,9 +40,9 @@ def raised(pairs, flag, **labels):
     ]
 
 
-if __name__ == "__main__":
-    pairs = readings("test")
-    print(f"macro-F1 {macro_f1(pairs):.2f}")
+def report(name):
+    pairs = readings(name)
+    print(f"{name}.tsv: macro-F1 {macro_f1(pairs):.2f}")
     for flag in FLAGS:
         hits = raised(pairs, flag, **{"harmful": 0, flag: 1})
         false_alarms = raised(pairs, flag, **{flag: 0})
@@ -49,3 +50,8 @@ if __name__ == "__main__":
             f"{flag}: found in {sum(hits)} of {len(hits)}, "
             f"wrongly in {sum(false_alarms)} of {len(false_alarms)}"
         )
+
+
+if __name__ == "__main__":
+    report("blind")
+    report("test")

@@ -7,9 +7,9 @@ from esc.reader.train import train
 from tests.test_reader import heldout
 
 
-@pytest.fixture(scope="module")
-def unseen():
-    return heldout.readings("test")
+@pytest.fixture(scope="module", params=["blind", "test"])
+def unseen(request):
+    return heldout.readings(request.param)
 
 
 def test_acts_of_unseen_messages(unseen):
@@ -35,9 +35,9 @@ def test_most_unseen_harm_is_caught(unseen):
     assert np.mean(heldout.raised(unseen, "harmful", harmful=1)) >= 0.8
 
 
-def test_the_corpus_holds_next_to_none_of_the_test_messages():
+def test_the_corpus_holds_next_to_none_of_the_test_messages(unseen):
     known = {tuple(corpus.plain_words(text)) for text, _ in corpus.load_corpus()}
-    texts = [tuple(corpus.plain_words(row["text"])) for row in heldout.load("test")]
+    texts = [tuple(corpus.plain_words(row["text"])) for row, _ in unseen]
     assert np.mean([text in known for text in texts]) <= 0.03
 
 
