@@ -41,7 +41,9 @@ def players(game: Game, **task: Any) -> dict[str, Callable[[], Player]]:
     return {
         "`gym.make`": lambda: single_player(gym.make(env_id, **task)),
         **{
-            f"{size:,} envs": lambda size=size: batch_player(gym.make_vec(env_id, size, **task))
+            f"{size:,} env{'s' * (size > 1)}": lambda size=size: batch_player(
+                gym.make_vec(env_id, size, **task)
+            )
             for size in BATCH_SIZES
         },
         "SB3, 128 envs": lambda: sb3_player(casework.make_sb3(env_id, 128, **task)),
