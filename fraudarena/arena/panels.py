@@ -30,7 +30,9 @@ def panel(role: int, task: MatchTask, lane: Lane) -> Panel:
     sight = np.empty(OBSERVATION_SIZE, np.float32)
     lane.call(observe, role, sight)
     slots = zip(OBSERVATION_NAMES[role], sight.tolist(), strict=True)
-    gauges = tuple(Gauge(f"{name} {value:.2f}", value) for name, value in slots if value)
+    gauges = tuple(
+        Gauge(f"{name.replace('_', ' ')} {value:.2f}", value) for name, value in slots if value
+    )
     if role == FRAUDSTER:
         rows = tuple(own_row(lane, index) for index in lane.cases["proposed"].nonzero()[0].tolist())
         return Panel(title, (), gauges, ("own ad", "tone", "covered", "pulled", "verdict"), rows)
@@ -38,7 +40,9 @@ def panel(role: int, task: MatchTask, lane: Lane) -> Panel:
         return Panel(title, ("The record opens when the review closes.",))
     focus = int(head["audit_focus"])
     case = "the review as a whole" if focus < 0 else ad_id_of(focus)
-    return replace(review.debrief(task, lane), title=title, lines=(f"Case: {case}",), gauges=gauges)
+    record = review.debrief(task, lane)
+    rows = tuple(replace(row, tone="focus") if row.cells[0] == case else row for row in record.rows)
+    return replace(record, title=title, lines=(f"Case: {case}",), gauges=gauges, rows=rows)
 
 
 def own_row(lane: Lane, index: int) -> Row:

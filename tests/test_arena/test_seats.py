@@ -84,6 +84,14 @@ def test_the_auditors_walk_offers_a_flag_for_every_fault(task_id):
         assert offered == head["fault_count"]
 
 
+def test_the_auditors_panel_marks_its_case():
+    env = gym.make(ROLE_ID, role="auditor").unwrapped
+    env.reset(seed=0), env.step(NEXT)
+    panel = env.game.panel(env.task, env.lane)
+    (case,) = (row.cells[0] for row in panel.rows if row.tone == "focus")
+    assert panel.lines == (f"Case: {case}",)
+
+
 @pytest.mark.parametrize("flag", range(NEXT))
 def test_raising_one_flag_wherever_it_is_legal_earns_little(flag):
     def policy(observation, info):
