@@ -5,7 +5,6 @@ import time
 from importlib.metadata import version
 from typing import Any
 
-import torch
 from stable_baselines3.common.callbacks import BaseCallback
 
 from casework.bench.records import Outcome, Run, Setup
@@ -69,7 +68,6 @@ def play(setup: Setup) -> Run:
 
 def trained_model(setup: Setup, curves: LearningCurves) -> Any:
     assert setup.algorithm_settings and setup.steps and setup.seed is not None
-    torch.set_num_threads(1)  # each core has a run of its own
     settings = dict(setup.algorithm_settings)
     venv = make_sb3(setup.env_id, settings.pop("n_envs"), task_id=setup.task_id)
     return new_model(setup.policy, venv, setup.seed, **settings).learn(setup.steps, curves)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3 import A2C, DQN, PPO
 from stable_baselines3.common.base_class import BaseAlgorithm
@@ -66,6 +67,8 @@ def find_algorithm(name: str) -> Algorithm:
 
 def new_model(name: str, venv: VecEnv, seed: int = 0, **overrides: Any) -> BaseAlgorithm:
     """An untrained model. Models of different seeds train on different worlds."""
+    # Networks this small gain little from more threads, and on a busy machine run far slower.
+    torch.set_num_threads(1)
     algorithm = find_algorithm(name)
     settings = {**algorithm.settings, "device": "cpu", **overrides}
     model: BaseAlgorithm = algorithm.model_class("MlpPolicy", venv, seed=seed, **settings)
