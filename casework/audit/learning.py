@@ -1,5 +1,6 @@
 """What unmodified PPO learns, with and without the actions that buy information."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -46,6 +47,7 @@ def uninformed_actions(game: Game) -> list[int]:
     return [index for index, name in enumerate(names) if not name.startswith(INFORMATION_PREFIXES)]
 
 
+@cache  # an evaluation-only task is played by the model of another
 def train_ppo(
     game: Game, task_id: str, informed: bool = True, seed: int = 0, steps: int = STEPS
 ) -> SubsetModel:

@@ -46,8 +46,9 @@ def test_each_seat_of_the_arena_is_played_in_its_own_role():
     measured = measure_cheats([(game, "task_1")], 10, False, local_workers(1))
     assert {trial.game.role for trial in measured} == {None, *game.roles}
     for trial, entries in measured.items():
-        env_id, role = trial.game.env_id(trial.view), trial.game.role
-        assert entries[0].result.mean == evaluate(env_id, "reference", 10, role=role).mean
+        seat = {"role": trial.game.role} if trial.game.role else {}
+        alone = evaluate(trial.game.env_id(trial.view), "reference", 10, **seat)
+        assert entries[0].result.mean == alone.mean
 
 
 def test_a_cheat_that_pays_is_marked(monkeypatch):

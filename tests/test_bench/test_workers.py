@@ -41,7 +41,12 @@ def test_a_worker_that_dies_is_reported_rather_than_awaited():
 )
 def test_a_stopped_benchmark_resumes_to_the_same_results(finished, tmp_path, send, number, status):
     words = [*SMALL, "--out", str(tmp_path)]
-    with subprocess.Popen([*COMMAND, *words], stderr=PIPE, text=True, process_group=0) as process:
+    # A test run in the background ignores Ctrl-C, and its children would too.
+    options = {
+        "process_group": 0,
+        "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    }
+    with subprocess.Popen([*COMMAND, *words], stderr=PIPE, text=True, **options) as process:
         next(line for line in process.stderr if "ppo-0" in line)
         send(process.pid, number)
         # The workers hold the pipe too, so it closes only once none is left behind.
