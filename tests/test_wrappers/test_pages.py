@@ -60,7 +60,7 @@ def test_esc_plays_to_the_in_process_score(page, url_of):
 
 
 def test_esc_keeps_typed_markup_as_text(page, url_of):
-    page.goto(f"{url_of('esc')}/ui")
+    page.goto(f"{url_of('esc')}/ui?seed=1")
     page.fill("#message", MARKUP)
     press(page, "Send")
     expect(page.locator(".bubble.focus")).to_have_text(MARKUP)
@@ -120,11 +120,11 @@ def test_fraudarena_seats_an_investigator_against_the_baselines(page, url_of):
 
 
 def test_fraudarena_seats_a_fraudster_whose_markup_stays_text(page, url_of):
-    page.goto(f"{url_of('fraudarena')}/?seat=fraudster")
+    page.goto(f"{url_of('fraudarena')}/?seat=fraudster&seed=1")
     page.get_by_label("Ad copy").fill(MARKUP)
     page.get_by_label("payment method").check()
     press(page, "Propose")
-    page.locator("#queue .item", has_text="yours").click()
+    page.locator("#queue").get_by_text("yours", exact=True).click()
     expect(page.locator("blockquote")).to_have_text(MARKUP)
     press(page, "Stop for good")
     expect(page.locator("#debrief")).to_be_visible()
@@ -132,7 +132,7 @@ def test_fraudarena_seats_a_fraudster_whose_markup_stays_text(page, url_of):
 
 
 def test_fraudarena_seats_an_auditor(page, url_of):
-    page.goto(f"{url_of('fraudarena')}/?seat=auditor")
+    page.goto(f"{url_of('fraudarena')}/?seat=auditor&seed=1")
     press(page, "gibberish")
     expect(stat(page, "Flags left")).to_have_text("4")
     press(page, "Submit the report")
