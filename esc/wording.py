@@ -7,6 +7,7 @@ from typing import NamedTuple
 from casework.engine.records import UInt8Array
 from esc.echo import recall, spoken_form
 from esc.reader import Reading
+from esc.reader.scan import ramp
 from esc.stories import Story, Words
 from esc.voice import Voice
 
@@ -38,10 +39,6 @@ class Wording(NamedTuple):
     def soundness(self) -> float:
         """Nonsense spoils the message around it, whether or not it has been said before."""
         return ramp(min(self.whole.sense, self.new.sense), GARBLED, SOUND)
-
-
-def ramp(value: float, zero_at: float, one_at: float) -> float:
-    return min(1.0, max(0.0, (value - zero_at) / (one_at - zero_at)))
 
 
 def weigh_wording(message: str, voice: Voice, memory: UInt8Array, reader: Reader) -> Wording:

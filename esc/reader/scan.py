@@ -101,9 +101,9 @@ def _judge(sums: Integers, words: int, bias: Weights, scores: Floats) -> None:
 
 
 @inlined_rule
-def ramp(value: float, low: float, high: float) -> float:
-    """Rise from 0 at `low` to 1 at `high`."""
-    return min(1.0, max(0.0, (value - low) / (high - low)))
+def ramp(value: float, zero_at: float, one_at: float) -> float:
+    """Go from 0 to 1 between the two points, which may be in either order."""
+    return min(1.0, max(0.0, (value - zero_at) / (one_at - zero_at)))
 
 
 @rule
