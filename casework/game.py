@@ -54,6 +54,7 @@ class Game:
     baselines: Mapping[str, Baseline]
     panel: Callable[[Any, Lane], Panel]  # (task, lane): the visible state, in either view
     debrief: Callable[[Any, Lane], Panel]  # (task, lane): a finished episode, with the hidden truth
+    rules_revision: int = 1  # rises, at most once a release, when the same moves score differently
     # (command, parser): add this environment's own flags, or set another `run`.
     extend_command: Callable[[str, ArgumentParser], None] | None = None
     # With several agents, each role's seat is a game of its own, in which the others play along.
