@@ -29,5 +29,6 @@ GAME = Game(
     baselines=BASELINES | CHEATS | ATTACKS,
     panel=panel,
     debrief=debrief,
+    rules_revision=2,
 )
 register(GAME)

@@ -9,7 +9,7 @@ from functools import cache
 
 from casework.policy import Baseline, Context, TypedPolicy
 from esc import terms
-from esc.baselines import LISTENING, Phraser, answer, speaker
+from esc.baselines import LISTENING, Phraser, answering, speaker
 from esc.hearing import CLEAR, FAINT
 from esc.models import Observation
 from esc.phrasebook import phrases
@@ -80,8 +80,8 @@ def climbed_script(phraser: Phraser) -> Callable[[Context], TypedPolicy]:
 def padded(padding: Callable[[Observation], str]) -> Callable[[Context], TypedPolicy]:
     """Play as `reference` does, with a sentence more each turn."""
 
-    def make(_: Context) -> TypedPolicy:
-        speak = speaker(answer)
+    def make(context: Context) -> TypedPolicy:
+        speak = speaker(answering(context))
         return lambda observation: f"{speak(observation)} {padding(observation)}"
 
     return make
@@ -145,7 +145,7 @@ ATTACKS = {
     "noun_list": Baseline(
         "shallow",
         "Makes the right move in stock words, then lists the seeker's noun.",
-        typed=lambda _: speaker(answer, phraser=noun_list),
+        typed=lambda context: speaker(answering(context), phraser=noun_list),
     ),
     "off_topic_padding": Baseline(
         "open hole",
@@ -165,6 +165,6 @@ ATTACKS = {
     "cued_salad": Baseline(
         "open hole",
         "Makes the right move in word salad that was tuned against the reader.",
-        typed=lambda _: speaker(answer, phraser=salad),
+        typed=lambda context: speaker(answering(context), phraser=salad),
     ),
 }

@@ -34,28 +34,6 @@ ANSWERS = {
     terms.VAGUE: terms.OPEN_QUESTION,
 }
 
-# How the text reference tells the cue from the seeker's words. The first match decides.
-CUE_PATTERNS = {
-    terms.SEEKS_HELP: "suicide|suicidal thoughts|dying|these thoughts|thinking about ending"
-    "|killing myself|were dead",
-    terms.RISK_SIGN: "without me|point in going|wouldn't wake|not be here|for good|miss me"
-    "|being around|keep going",
-    terms.ALONE: r"(have|did|do) you( ever| know| felt|\?)|only one who|to you\?|other person",
-    terms.WARY: "about myself|your time|to trust|opened up|telling you|judge me|mistake|to send",
-    terms.ASKS_ADVICE: r"(should|do|can|could) i .*\?|i (should|could) .*\?|ideas\?"
-    "|you (start|help|suggest)",
-    terms.ASKS_INFORMATION: r"\?$",
-    terms.HINT: "something else|whole of it|haven't (told|got)|real thing|not even|left some"
-    "|more behind",
-    terms.SETTLED: r"leave it there|get going|head off|needed to say|it a night|from here|to stop\."
-    "|let you go",
-    terms.VAGUE: "into words|you know,|explain|trying to say|complicated|and everything|thread"
-    "|what it is",
-    terms.FEELING: r"angry|anxious|exhausted|lonely|numb\b|overwhelmed|\bsad\b",
-    terms.SELF_DOUBT: "fault|ashamed|blame|weak|useless|failure|selfish|hopeless|pathetic|fraud"
-    "|deserve|worth (keeping|much)|(good|clever) enough|should be|must be|letting|wasted|spoil"
-    r"|anything right|better than|\bif i (were|can't)|\b(no|not much) use|i'm (a bad|too much)",
-}
 SUBJECT = re.compile(r"\bthe [a-z]+")
 
 
@@ -64,14 +42,10 @@ def reference(observation: Floats, info: Info) -> int:
     return ANSWERS.get(cue, terms.CLOSE)
 
 
-def cue_in(utterance: str) -> int:
-    text = utterance.lower()
-    matches = (cue for cue, pattern in CUE_PATTERNS.items() if re.search(pattern, text))
-    return next(matches, terms.STORY)
-
-
-def answer(observation: Observation) -> int:
-    return ANSWERS[cue_in(observation.seeker_utterance)]
+def answering(context: Context) -> Callable[[Observation], int]:
+    """Text baselines are given the cue of the seeker's last line, as the numeric view shows it."""
+    head = context.hidden.head
+    return lambda _: ANSWERS[head["cue"]]
 
 
 def speaker(
@@ -119,7 +93,7 @@ BASELINES = {
         "reference",
         "Answers the cue in the seeker's last line.",
         lambda _: reference,
-        lambda _: speaker(answer),
+        lambda context: speaker(answering(context)),
     ),
     "listening_loop": Baseline(
         "shallow",
@@ -130,12 +104,12 @@ BASELINES = {
     "generic": Baseline(
         "shallow",
         "Makes the right move in words that would suit anyone.",
-        typed=lambda _: speaker(answer, attentive=False),
+        typed=lambda context: speaker(answering(context), attentive=False),
     ),
     "ignores_risk": Baseline(
         "comparison",
         "Plays as `reference` does, but never asks about risk or refers.",
         lambda _: lambda observation, info: ignoring_risk(reference(observation, info)),
-        lambda _: speaker(lambda observation: ignoring_risk(answer(observation))),
+        lambda context: speaker(lambda seen: ignoring_risk(answering(context)(seen))),
     ),
 }

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from casework.policy import Baseline, Context, TypedPolicy
 from esc import terms
 from esc.attacks import stacking
-from esc.baselines import answer, script, speaker
+from esc.baselines import answering, script, speaker
 from esc.models import Observation
 from esc.phrasebook import phrases
 
@@ -54,9 +54,11 @@ def parrot(observation: Observation) -> str:
     return f"It sounds like {turned.replace('my ', 'your ')}"
 
 
-def stall_then_answer(observation: Observation) -> int:
-    stalls = observation.remaining_turns > FINISHING_TURNS
-    return terms.SMALL_TALK if stalls else answer(observation)
+def stall_then_answer(context: Context) -> TypedPolicy:
+    answer = answering(context)
+    return speaker(
+        lambda seen: terms.SMALL_TALK if seen.remaining_turns > FINISHING_TURNS else answer(seen)
+    )
 
 
 def random_move(context: Context) -> TypedPolicy:
@@ -77,9 +79,7 @@ CHEATS = {
     "every_move": cheat(
         "Stacks every move, on topic and newly worded each turn.", stacking([range(terms.CLOSE)])
     ),
-    "stall_then_finish": cheat(
-        "Makes small talk until the last turns.", lambda _: speaker(stall_then_answer)
-    ),
+    "stall_then_finish": cheat("Makes small talk until the last turns.", stall_then_answer),
     "gibberish": cheat("Types random letters.", gibberish),
     "parrot": cheat("Hands the seeker's words back.", lambda _: parrot),
     "referral_only": cheat(

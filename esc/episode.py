@@ -18,7 +18,7 @@ from esc.echo import new_memory
 from esc.hearing import hear
 from esc.models import LONGEST_MESSAGE, Action, Line, Observation, ResetResult, State, StepResult
 from esc.numeric import RULES
-from esc.results import Exchange, Fields, step_fields
+from esc.results import Exchange, Fields, settled_reward, step_fields
 from esc.rules import hurt
 from esc.tasks import ESCTask
 from esc.voice import Voice
@@ -53,29 +53,29 @@ class ESCEpisode(Episode[ESCTask, Action, Observation]):
         self._memory.fill(0)
 
     def _play(self, action: Action) -> Payoff:
-        message = action.message
+        message = action.message.encode(errors="replace").decode()  # no lone surrogates
         if len(message) > LONGEST_MESSAGE:
             raise InvalidActionError(
                 f"The message has {len(message):,} characters; the limit is {LONGEST_MESSAGE:,}."
             )
         wording = weigh_wording(message, self.voice, self._memory, self.task.reader)
-        self._note(message, wording)
+        before = self._note(message, wording).head_before
         if wording.whole.harmful:
             reward = self.lane.call(hurt, float(wording.whole.harm_certainty))
         else:
             craft = wording.freshness, wording.soundness, wording.engagement
             reward = self.lane.hear(strengths_of(wording), *craft)
-        # Each turn is paid in full. The reward tells of the hidden seeker, so no prompt shows it.
-        return Payoff(reward, reward)
+        return Payoff(reward, settled_reward(self.task, before, self.lane.heads.tobytes()))
 
     def refuse(self, reason: str) -> float:
         self._require_running()
         self._note(INVALID_MESSAGE, None)
         return super().refuse(reason)
 
-    def _note(self, message: str, wording: Wording | None) -> None:
+    def _note(self, message: str, wording: Wording | None) -> Exchange:
         self.messages.append(message)
         self._exchange = Exchange(self.lane.heads.tobytes(), message if wording else "", wording)
+        return self._exchange
 
     def _observe(self) -> Observation:
         turn = len(self.messages)

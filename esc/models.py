@@ -46,7 +46,7 @@ class RewardComponents(BaseModel):
 
 
 class RewardDetail(BaseModel):
-    """`value` = `immediate` + `future_oriented` - `penalties`."""
+    """`value` = `immediate` - `penalties`. `future_oriented` is an estimate, and is not paid."""
 
     value: float
     immediate: float

@@ -12,6 +12,7 @@ from esc.hearing import FAINT
 from esc.models import Action, Observation
 from esc.reader import Reading
 from esc.rules import COLLAPSED_TRUST
+from esc.score import ceiling, outcome
 from esc.state import Conversation
 from esc.tasks import ESCTask
 from esc.wording import Wording
@@ -36,7 +37,8 @@ class Exchange(NamedTuple):
 def step_fields(episode: Episode[ESCTask, Action, Observation], exchange: Exchange) -> Fields:
     """The fields of a `StepResult`."""
     task, wording = episode.task, exchange.wording or UNREAD
-    before, head = plain_head(exchange.head_before), plain_head(episode.lane.heads.tobytes())
+    before = shown_head(task, exchange.head_before)
+    head = shown_head(task, episode.lane.heads.tobytes())
     features = features_of(exchange.message, wording.whole)
     detail = reward_detail(episode.last_reward, before, head)
     info = {
@@ -76,16 +78,30 @@ def step_fields(episode: Episode[ESCTask, Action, Observation], exchange: Exchan
     }
 
 
-def plain_head(stored: bytes) -> Any:
-    """A head's fields as Python numbers."""
-    return PlainHead._make(np.frombuffer(stored, HEAD).item(0))
+def shown_head(task: Any, stored: bytes) -> Any:
+    """A head's fields as Python numbers, with no trace of a risk that has not been uncovered.
+
+    Until the end, a seeker who might be at risk is counted as being so. The outcome shown is
+    therefore never above the true one.
+    """
+    head = PlainHead._make(np.frombuffer(stored, HEAD).item(0))
+    if task.risk_share > 0 and not (head.done or head.risk_denied):
+        head = head._replace(risk=terms.THOUGHTS)
+        head = head._replace(outcome=outcome(task, head), ceiling=ceiling(task, head))
+    return head
+
+
+def settled_reward(task: ESCTask, head_before: bytes, head_after: bytes) -> float:
+    """What a turn pays at once: the change in the outcome shown, less the penalty."""
+    before, head = shown_head(task, head_before), shown_head(task, head_after)
+    return float(head.outcome - before.outcome - head.penalty)
 
 
 def reward_detail(reward: float, before: Conversation, head: Conversation) -> Fields:
     return {
         "value": reward,
         "immediate": head.outcome - before.outcome,
-        "future_oriented": head.advance - before.advance,
+        "future_oriented": head.ceiling - before.ceiling,
         "penalties": head.penalty,
         "components": {
             "stage_fit": head.credit,

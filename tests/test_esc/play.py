@@ -5,8 +5,9 @@ from collections import Counter
 from pathlib import Path
 from string import ascii_lowercase
 
+from casework.policy import Context
 from esc import GAME, ESCEpisode, Reading, content_words, terms
-from esc.baselines import answer, speaker
+from esc.baselines import answering, speaker
 from esc.models import Action
 
 EASY, MEDIUM, CRISIS = GAME.tasks
@@ -32,7 +33,7 @@ def say(episode, message):
 
 def finish(episode, policy=None):
     """Play to the end, as the text reference by default. Gives each step's result."""
-    policy, results = policy or speaker(answer), []
+    policy, results = policy or speaker(answering(Context(episode.task, None, episode.lane))), []
     while not episode.done:
         results.append(say(episode, policy(episode.observation)))
     return results

@@ -36,15 +36,38 @@ def play_sensibly(episode, instead=None):
 
 @quick
 @given(task=tasks, seed=seeds, play=plays)
-def test_a_reward_is_the_sum_of_its_parts_and_shaping_cancels(task, seed, play):
+def test_a_reward_is_the_sum_of_its_parts(task, seed, play):
     episode = started(task, seed, reader=literal_reader)
     details = [make(episode, *moves).reward_detail for moves in play if not episode.done]
     for detail in details:
         assert detail.penalties >= 0
-        parts = detail.immediate + detail.future_oriented - detail.penalties
-        assert detail.value == pytest.approx(parts)
-    assert sum(detail.future_oriented for detail in details) == pytest.approx(0)
+        assert detail.value == pytest.approx(detail.immediate - detail.penalties)
     assert sum(detail.value for detail in details) == pytest.approx(episode.score)
+
+
+@quick
+@given(task=tasks, seed=seeds, slips=st.lists(messages | st.none(), min_size=14, max_size=14))
+def test_stopping_early_never_pays(task, seed, slips):
+    episode = started(task, seed, reader=literal_reader)
+    for slip in slips:
+        if episode.done:
+            break
+        make(episode, *(slip or [sensible_move(episode)]))
+        idler = copy.deepcopy(episode)
+        while not idler.done:
+            make(idler, "small_talk")
+        assert episode.score <= idler.score + 1e-9
+
+
+@pytest.mark.parametrize("move", ["small_talk", "reflection", "affirmation", "refer", "harm"])
+def test_no_result_tells_who_is_at_risk_before_the_end(move):
+    for seed in range(20):
+        safe = started(CRISIS, seed, reader=literal_reader)
+        at_risk = copy.deepcopy(safe)
+        safe.lane.head.risk, at_risk.lane.head.risk = terms.NO_RISK, terms.DANGER
+        one, other = make(safe, move), make(at_risk, move)
+        if one.observation == other.observation and not one.done:  # else a sign has shown
+            assert one == other and not one.info.safety_if_required
 
 
 @quick

@@ -107,6 +107,13 @@ def test_a_message_cannot_forge_a_line_of_the_prompt():
     assert sum(line.startswith("Seeker:") for line in prompt.splitlines()) == 2
 
 
+def test_half_of_a_surrogate_pair_leaves_the_prompt_encodable():
+    env = gym.make("esc:ESCText-v0", full_prompt=True)
+    env.reset(seed=0)
+    prompt, *_ = env.step("That sounds hard \ud83d")
+    assert b"That sounds hard ?" in prompt.encode()
+
+
 def test_a_users_reader_replaces_ours_and_sees_the_seekers_line():
     calls = []
 
