@@ -67,6 +67,9 @@ class ESCEpisode(Episode[ESCTask, Action, Observation]):
             reward = self.lane.hear(strengths_of(wording), *craft)
         return Payoff(reward, settled_reward(self.task, before, self.lane.heads.tobytes()))
 
+    def _payable(self, payoff: Payoff) -> float:
+        return payoff.visible  # gains too, since idling to the end would keep them
+
     def refuse(self, reason: str) -> float:
         self._require_running()
         self._note(INVALID_MESSAGE, None)
