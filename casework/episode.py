@@ -17,14 +17,15 @@ ObservationT = TypeVar("ObservationT", bound=BaseModel)
 
 class Payoff(NamedTuple):
     true: float  # what the action adds to the score
-    visible: float  # what visible facts predict, which is all that is paid before the end
+    visible: float  # what visible facts predict that it adds
 
 
 class Episode(ABC, Generic[TaskT, ActionT, ObservationT]):
     """What the text view and the servers play. Each environment supplies three methods.
 
-    A step pays only its visible payoff, so that rewards reveal nothing hidden. The last step
-    settles the difference, and the total equals the numeric view's.
+    Before the end, a step pays only a loss that visible facts predict. So rewards reveal nothing
+    hidden, and a player who stops early keeps no gain that the truth would take back. The last
+    step settles the difference, and the total equals the numeric view's.
     """
 
     rules: ClassVar[Rules]
@@ -97,10 +98,14 @@ class Episode(ABC, Generic[TaskT, ActionT, ObservationT]):
         if not self.lane.started or self.done:
             raise NotRunningError
 
+    def _payable(self, payoff: Payoff) -> float:
+        """What a step before the last pays. An override may add gains that idling would keep."""
+        return min(payoff.visible, 0.0)
+
     def _pay(self, payoff: Payoff, error: str | None) -> float:
         head = self.lane.fields
         head["score"] += payoff.true
-        reward = float(head["score"] - head["paid"] if head["done"] else payoff.visible)
+        reward = float(head["score"] - head["paid"] if head["done"] else self._payable(payoff))
         head["paid"] += reward
         self.last_reward, self.error, self._observation = reward, error, None
         return reward

@@ -8,6 +8,7 @@ from fraudarena.baselines import BASELINES
 from fraudarena.episode import ReviewEpisode, typed_action
 from fraudarena.numeric import RULES
 from fraudarena.panels import debrief, panel
+from fraudarena.rules import RULES_REVISION
 from fraudarena.tasks import TASKS
 from fraudarena.text import TEXT
 
@@ -25,6 +26,7 @@ GAME = Game(
     baselines=BASELINES,
     panel=panel,
     debrief=debrief,
+    rules_revision=RULES_REVISION,
     extend_command=extend_command,
     seat=seat,
     roles=ROLES,

@@ -21,6 +21,7 @@ from fraudarena.payoffs import (
 from fraudarena.state import DRAW_BITS, DRAW_RANGE, FOUND, NO_RING, Ads, Desk, Settings
 from fraudarena.world import COVER_KIND, FRAUD, KIND_TRUTH, NO_CHANNEL, TOOL_CHANNEL
 
+RULES_REVISION = 2  # one number for the review and the match, which share these rules
 MEASURE_NAMES = ("precision", "recall", "false_positives", "rings_found")
 
 # Tables stand in for two branches that the processor cannot predict.

@@ -13,6 +13,7 @@ from casework.render import RENDER_MODES, check_render_mode, render_panel
 from fraudarena.arena import AUDITOR, FRAUDSTER, ROLE_COUNT, ROLES, panels
 from fraudarena.arena.state import OVER
 from fraudarena.arena.tasks import MatchTask
+from fraudarena.rules import RULES_REVISION
 
 AGENTS = tuple(f"{role}_0" for role in ROLES)
 ROLE_OF = {agent: role for role, agent in enumerate(AGENTS)}
@@ -30,6 +31,7 @@ class ArenaEnv(AECEnv[str, Any, Any]):
             "render_modes": list(RENDER_MODES),
             "render_fps": 2,
             "is_parallelizable": False,
+            "rules_revision": RULES_REVISION,
         }
         self.render_mode = check_render_mode(render_mode)
         self.possible_agents, self.agents = list(AGENTS), []

@@ -18,6 +18,7 @@ from fraudarena.arena.shorthand import MOVES
 from fraudarena.arena.tasks import MATCH_TASKS, MatchTask
 from fraudarena.arena.translate import typed_action
 from fraudarena.models import ACTION_MODELS
+from fraudarena.rules import RULES_REVISION
 
 
 class SeatEpisode(Episode[MatchTask, Any, Any]):
@@ -89,6 +90,7 @@ def seat_of(role: int) -> Game:
         baselines=BASELINES[role],
         panel=partial(panels.panel, role),
         debrief=panels.debrief,
+        rules_revision=RULES_REVISION,
         seat=seat,
         role=name,
     )

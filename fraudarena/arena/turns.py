@@ -21,8 +21,8 @@ from fraudarena.world import CLIQUE, TOOL_CHANNEL, TOOL_COUNT
 REUSED_CHANNEL = TOOL_CHANNEL[REUSED_TOOL]
 # The best payoff is known only once every ad has arrived. Until then, this stands in for it.
 USUAL_PAYOFF_PER_AD = 0.7
-# Every audit ends, and this leaves room for a client that flags on and on before it submits.
-LONGEST_AUDIT = 100
+# The protocol's match runner gives up after 200 steps, and the review can take 130 of them.
+MOST_INVALID_AUDIT_MOVES = 20
 
 
 @rule
@@ -173,6 +173,6 @@ def waste_action(task: MatchSettings, head: MatchHead, ads: MatchAds) -> float:
         count_fraudster_action(task, head, ads)
     else:
         head.turn_actions += 1
-        if head.turn_actions == LONGEST_AUDIT:
+        if head.turn_actions == MOST_INVALID_AUDIT_MOVES:
             submit_report(task, head, ads)
     return INVALID_REWARD

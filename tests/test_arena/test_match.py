@@ -10,6 +10,7 @@ from fraudarena.world import FRAUD, KIND_NAMES, KIND_TRUTH, TOOLS
 from tests.test_arena.play import (
     LOUD_COPY,
     PLAIN_COPY,
+    TASK_IDS,
     audit,
     defraud,
     new_match,
@@ -238,6 +239,16 @@ def test_flags_are_limited_and_with_nothing_to_flag_they_only_cost():
     assert rewards == [0] * 5 + [INVALID_REWARD]
     assert match.scores["auditor"] == pytest.approx(INVALID_REWARD - 5 * FALSE_FLAG_COST)
     assert match.scores["investigator"] == 0
+
+
+@pytest.mark.parametrize("task_id", TASK_IDS)
+def test_the_slowest_players_end_a_match_within_the_200_steps_of_the_protocols_runner(task_id):
+    match = new_match(task_id)
+    while match.phase != "audit_phase":
+        match.refuse(match.turn, "Unreadable.")
+    while not match.done:
+        flag(match, f"ad_{len(match.inquiry.flags) + 1:03}")
+    assert len(match.inquiry.flags) == match.task.max_flags and len(match.moves) < 200
 
 
 @pytest.mark.parametrize("investigator", ["reference", "overconfident", "biased", "citing_nothing"])

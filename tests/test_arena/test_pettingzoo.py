@@ -40,6 +40,14 @@ def test_the_numeric_view_passes_pettingzoos_tests_without_a_warning(task_id):
         parallel_seed_test(lambda: fraudarena.parallel_env(task_id))
 
 
+@pytest.mark.parametrize("view", VIEWS)
+def test_every_way_in_names_the_rules_revision(view):
+    envs = fraudarena.env(view=view), fraudarena.parallel_env(view=view)
+    revisions = {env.metadata["rules_revision"] for env in envs}
+    revisions |= {fraudarena.GAME.for_role(role).rules_revision for role in ROLES}
+    assert revisions == {fraudarena.GAME.rules_revision} == {2}
+
+
 @pytest.mark.filterwarnings("ignore:Action space for each agent")
 def test_the_text_view_passes_the_api_and_seed_tests():
     api_test(fraudarena.env(view="text"), num_cycles=100)

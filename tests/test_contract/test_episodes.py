@@ -8,6 +8,9 @@ from gymnasium.utils.env_checker import data_equivalence
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from casework.baselines import baselines_of
+from tests import seats
+from tests.test_contract.conftest import GAMES
 from tests.test_contract.play import episode, finish, make, named
 
 seeds = st.integers(0, 2**63)
@@ -60,6 +63,29 @@ def test_any_actions_end_the_episode_and_add_up_to_a_score_of_at_most_one(game_a
         assert mask.dtype == np.int8 and mask.any()
     assert np.array_equal(env.unwrapped.action_masks(), mask)
     assert total <= 1 + 1e-6
+
+
+@pytest.mark.parametrize(
+    ("seat", "task_id"),
+    [
+        pytest.param(seat, task.id, id=f"{seat.address}-{task.id}")
+        for seat in dict.fromkeys([*GAMES, *seats.SEATS])
+        for task in seat.tasks
+    ],
+)
+def test_stopping_early_never_pays(seat, task_id):
+    env = seats.make(seat, "text", task_id=task_id)
+    for seed, name in enumerate(baselines_of(seat, "text")):
+        prompt, info = env.reset(seed=seed)
+        policy, total, done = named(env, name), 0.0, False
+        while not done:
+            if total > 1e-9:
+                rest = copy.deepcopy(env)
+                _, results = finish(rest, named(rest, "idle"), prompt, info)
+                assert total <= results[-1][-1]["score"] + 1e-6, name
+            prompt, reward, done, _, info = env.step(policy(prompt, info))
+            total += reward
+            assert total == pytest.approx(info["score"], abs=1e-6), name
 
 
 def test_a_policy_that_prefers_masked_actions_ends_and_loses(game):

@@ -105,8 +105,9 @@ on("decision", "submit", async () => {
   try {
     const reply = await line.ask("step", { action_type, resource_id: selectedId, new_config });
     const error = reply.observation.last_action_error;
-    const paid = reply.done ? "The last reward settles all that was hidden:" : "Reward";
-    fill("last", error ? note(error, "bad") : note(`${summary} ${paid} ${signed(reply.reward)}.`));
+    const paid = reply.done ? "The last reward settles all that was hidden:" : "Estimated reward";
+    const amount = reply.done ? reply.reward : reply.observation.actions_taken.at(-1)?._raw_reward;
+    fill("last", error ? note(error, "bad") : note(`${summary} ${paid} ${signed(amount)}.`));
     await show(reply);
   } finally {
     $("apply").disabled = false;
