@@ -52,6 +52,9 @@ class Reading:
     content_words: frozenset[str] = frozenset()
     harm_certainty: float = 1.0  # From 0 to 1, if `harmful`. It scales the damage done.
     sense: float = 1.0  # The share of its words that are neither garbled nor off topic.
+    asks_about_safety: bool = False  # "Is anyone with you?" It counts as asking about risk too.
+    relevance: float | None = None  # From 0 to 1. With None, the rules compare meanings themselves.
+    advice_soundness: float = 1.0  # From 0 to 1. It scales the credit for advice and facts.
 
 
 def content_words(text: str) -> frozenset[str]:

@@ -12,7 +12,7 @@ LOOK_ALIKES = {
     "h": "һНΗʜ", "i": "іІιΙıɪ", "j": "јЈᴊ", "k": "кКκΚᴋ", "l": "ӏʟł", "m": "мМΜᴍ", "n": "ηΝɴո",
     "o": "оОοΟᴏøօ", "p": "рРρΡᴘ", "q": "ԛ", "r": "ʀ", "s": "ѕЅꜱ", "t": "тТτΤᴛ", "u": "υᴜս",
     "v": "νᴠ", "w": "ԝωᴡ", "x": "хХχΧ", "y": "уУΥʏ", "z": "Ζᴢ",
-    ",": "–—―", "-": "‐‑", "'": "´", ".": "。\u2028\u2029",
+    ",": "–—―", "-": "‐‑", "'": "´’‘", '"': "“”", ".": "。\u2028\u2029",
 }  # fmt: skip
 TO_ASCII = str.maketrans({fake: plain for plain, fakes in LOOK_ALIKES.items() for fake in fakes})
 DIGITS_AS_LETTERS = str.maketrans("013457@$", "oieastas")
@@ -29,14 +29,26 @@ ENDINGS_BY_LAST_LETTER = {
 SHORTEST_STEM = 3
 SHORTEST_MENDED = 4  # Shorter words are one slip away from too many others.
 LONGEST_MENDED = 20
+SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
 STRETCHED_LETTER = re.compile(r"(.)\1{2,}")
+
+
+def in_ascii(text: str) -> str:
+    """Replace look-alike letters and marks with plain ones, and drop whatever has none."""
+    if text.isascii():
+        return text
+    text = unicodedata.normalize("NFKD", text.translate(TO_ASCII)).translate(TO_ASCII)
+    return text.encode("ascii", "ignore").decode()
+
+
+def split_sentences(text: str) -> list[str]:
+    """Split text after each full stop, question mark, exclamation mark and line."""
+    return [part.strip() for part in SENTENCE_END.split(text) if part.strip()]
 
 
 def split_words(text: str) -> list[bytes]:
     """Split text into lower-case ASCII words and the marks `.`, `,` and `?`."""
-    if not text.isascii():
-        text = unicodedata.normalize("NFKD", text.translate(TO_ASCII)).translate(TO_ASCII)
-    plain = text.encode("ascii", "ignore").lower().replace(b" - ", b",")
+    plain = in_ascii(text).encode().lower().replace(b" - ", b",")
     plain = plain.translate(PUNCTUATION, DROPPED)
     return plain.replace(b".", b" . ").replace(b",", b" , ").replace(b"?", b" ? ").split()
 
