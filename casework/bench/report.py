@@ -9,6 +9,7 @@ from jinja2 import Environment, PackageLoader
 from casework.bench import plots, summary
 from casework.bench.results import Results
 from casework.bench.tables import Table, markdown_table, write_section
+from casework.files import whole_file
 
 
 class Plot(NamedTuple):
@@ -35,7 +36,8 @@ def build_report(results: Results) -> Report:
 def write_html(report: Report, path: Path) -> None:
     templates = Environment(loader=PackageLoader("casework.bench", "data"), autoescape=True)
     page = templates.get_template("report.html").render(report=report)
-    path.write_text(page, encoding="utf-8")
+    with whole_file(path, replace=True) as draft:
+        draft.write_text(page, encoding="utf-8")
 
 
 def write_markdown(report: Report, page: Path) -> None:
@@ -50,4 +52,5 @@ def write_markdown(report: Report, page: Path) -> None:
             blocks.append(f"### {part.caption}\n\n![{part.caption}]({quote(picture.name)})")
     write_section(page, "results", blocks)
     for picture, svg in pictures.items():
-        picture.write_text(svg, encoding="utf-8")
+        with whole_file(picture, replace=True) as draft:
+            draft.write_text(svg, encoding="utf-8")

@@ -1,7 +1,6 @@
 """A folder of finished runs, which only ever gains whole files that belong together."""
 
 import json
-import os
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Any
 
 from casework import locks
 from casework.bench.records import FORMAT_VERSION, Run, Setup
+from casework.files import whole_file
 
 
 def claimed(folder: Path) -> AbstractContextManager[None]:
@@ -17,15 +17,8 @@ def claimed(folder: Path) -> AbstractContextManager[None]:
 
 
 def save_run(folder: Path, run: Run) -> None:
-    path = folder / f"{run.setup.name}.json"
-    if path.exists():
-        raise FileExistsError(f"{path} exists already, and a result is never overwritten.")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_suffix(".draft")
-    with draft.open("w", encoding="utf-8") as file:
-        print(run.model_dump_json(), file=file, flush=True)
-        os.fsync(file.fileno())
-    draft.replace(path)
+    with whole_file(folder / f"{run.setup.name}.json") as draft:
+        draft.write_text(run.model_dump_json() + "\n", encoding="utf-8")
 
 
 def load_runs(folder: Path) -> list[Run]:

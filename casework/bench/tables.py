@@ -10,6 +10,8 @@ from rich.console import Console
 from rich.table import Column
 from rich.table import Table as RichTable
 
+from casework.files import whole_file
+
 WIDEST_TABLE = 240  # Rich would cut figures short to fit a narrow terminal
 MARKDOWN_SPECIALS = re.compile(r"[\\|<\[*&]")
 
@@ -51,5 +53,5 @@ def write_section(page: Path, name: str, blocks: Iterable[str]) -> None:
     _, found, after = rest.partition(end)
     if not found:
         raise ValueError(f"{page} has {start} without {end} after it.")
-    page.parent.mkdir(parents=True, exist_ok=True)
-    page.write_bytes((before + "\n\n".join([start, *blocks, end]) + after).encode())
+    with whole_file(page, replace=True) as draft:
+        draft.write_bytes((before + "\n\n".join([start, *blocks, end]) + after).encode())
