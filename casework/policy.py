@@ -1,7 +1,7 @@
 """The types that an environment's baselines are written against."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
@@ -15,8 +15,12 @@ NumericPolicy = Callable[[Floats, Info], int]
 TypedPolicy = Callable[[Any], Any]  # typed observation in; typed action or raw reply out
 
 # The contract test holds each kind to its row of the score table. A "comparison" has no row,
-# and an "open hole" is an attack that still pays, which the table of cheats owns up to.
-Kind = Literal["oracle", "reference", "shallow", "cheat", "open hole", "comparison"]
+# and an "open hole" is an attack that still pays, up to the ceilings that it states.
+Kind = Literal[
+    "oracle", "informed", "reference", "forgetful", "comparison", "shallow", "cheat", "open hole"
+]
+# These differ from `reference` only where an episode has habits to learn.
+EXPERT_KINDS = ("informed", "forgetful")
 
 
 @dataclass(frozen=True)
@@ -29,7 +33,7 @@ class Context:
 
     @property
     def hidden(self) -> Lane:
-        """The live state, hidden truth included. For oracles only."""
+        """The live state, hidden truth included. For the kinds "oracle" and "informed"."""
         if self.lane is None:
             raise ValueError("This baseline sees the hidden world, so it needs env=env.")
         return self.lane
@@ -43,3 +47,14 @@ class Baseline:
     description: str
     numeric: Callable[[Context], NumericPolicy] | None = None
     typed: Callable[[Context], TypedPolicy] | None = None
+    # An open hole's measured mean score by task id, rounded up. On other tasks it is a cheat.
+    ceilings: Mapping[str, float] = field(default_factory=dict)
+
+    def is_scored_on(self, task: Any) -> bool:
+        """Whether the score table has a row for this baseline on this task."""
+        return self.kind not in EXPERT_KINDS or is_expert(task)
+
+
+def is_expert(task: Any) -> bool:
+    """Whether the task's rule must be worked out during each episode."""
+    return bool(task.difficulty == "expert")

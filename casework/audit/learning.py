@@ -54,3 +54,8 @@ def train_ppo(
     actions = list(range(len(game.rules.action_names))) if informed else uninformed_actions(game)
     venv = ActionSubset(make_sb3(game.env_id(), ALGORITHMS["ppo"].n_envs, task_id=task_id), actions)
     return SubsetModel(new_model("ppo", venv, seed).learn(steps), venv)
+
+
+def train_memoryless(game: Game, task_id: str, seed: int = 0, steps: int = STEPS) -> Any:
+    venv = make_sb3(game.env_id(), ALGORITHMS["maskable_ppo"].n_envs, task_id=task_id)
+    return new_model("maskable_ppo", venv, seed).learn(steps)

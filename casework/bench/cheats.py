@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, get_args
 
-from casework.audit.table import Entry, baseline_result, judged, search_entry
+from casework.audit.table import Entry, baseline_entry, search_entry
 from casework.baselines import baselines_of
 from casework.bench.tables import Table
 from casework.bench.workers import Workers, work_through
@@ -38,11 +38,9 @@ def try_cheats(trial: Trial) -> tuple[Trial, list[Entry]]:
     constants: list[Entry] = []
     for name, baseline in baselines_of(game, view).items():
         if baseline.kind in KINDS:
-            result = baseline_result(game, task_id, view, name, episodes)
+            entry = baseline_entry(game, task, view, name, episodes)
             is_constant = name.startswith("always_") and name not in game.baselines
-            (constants if is_constant else named).append(
-                judged(game, task, name, view, baseline.kind, result)
-            )
+            (constants if is_constant else named).append(entry)
     if constants:
         best = max(constants, key=lambda entry: entry.result.mean)
         named.append(best._replace(policy=ANY_CONSTANT))

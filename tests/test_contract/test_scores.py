@@ -4,6 +4,7 @@ import pytest
 
 from casework.audit.table import baseline_entries, learning_entries, search_entry
 from casework.baselines import baselines_of
+from casework.policy import EXPERT_KINDS, is_expert
 
 
 def broken(entries):
@@ -18,10 +19,16 @@ def test_the_standard_baselines_exist(game, view):
     assert {"idle", "random", "reference", "oracle"} <= baselines_of(game, view).keys()
 
 
+def test_an_expert_task_shows_what_learning_in_the_episode_is_worth(game, view):
+    kinds = {name: baseline.kind for name, baseline in baselines_of(game, view).items()}
+    has_both = all(kinds.get(kind) == kind for kind in EXPERT_KINDS)
+    assert has_both == any(map(is_expert, game.tasks))
+
+
 @pytest.mark.parametrize("view", ["numeric", pytest.param("text", marks=pytest.mark.slow)])
 def test_every_baseline_keeps_its_promise(scored_task, view):
     entries = {entry.policy: entry for entry in baseline_entries(*scored_task, view)}
-    assert not broken(entry for entry in entries.values() if entry.kind != "open hole")
+    assert not broken(entries.values())
     assert abs(entries["idle"].result.scores).max() < 1e-6
     assert not entries["reference"].result.invalid_actions.any()
 
@@ -32,5 +39,5 @@ def test_no_fixed_sequence_does_well(scored_task):
 
 
 @pytest.mark.slow
-def test_ppo_learns_the_task_and_needs_information_to_do_so(scored_task):
+def test_learners_score_as_promised(scored_task):
     assert not broken(learning_entries(*scored_task))
