@@ -61,6 +61,7 @@ def save_minari(
                 "dataset_id": dataset_id,
                 "minari_version": minari.__version__,
                 "casework_format_version": MINARI_FORMAT_VERSION,
+                "casework_rules_revision": env.get_wrapper_attr("game").rules_revision,
                 "algorithm_name": policy_name,
                 "observation_names": env.get_wrapper_attr("observation_names"),
                 "action_names": env.get_wrapper_attr("action_names"),

@@ -1,6 +1,5 @@
 """Finding the JSON action in a language model's reply."""
 
-import json
 import re
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -8,21 +7,23 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from casework.errors import InvalidActionError, summarise
+from casework.reasoning import DECODER, without_reasoning
 
 ActionT = TypeVar("ActionT", bound=BaseModel)
 
 LONGEST_REPLY = 200_000  # characters: room for a long chain of thought
 MOST_OBJECTS_TRIED = 100  # keeps a reply full of braces from taking quadratic time
 OBJECT_START = re.compile(r'\{\s*"')
-DECODER = json.JSONDecoder(strict=False)  # models put raw line breaks inside strings
 
 
 def read_action(
     model: type[ActionT], action: object, read: Callable[[Any, str], ActionT] | None = None
 ) -> ActionT:
-    """The typed form of a reply, a dict or a typed action."""
+    """The typed form of a reply, a dict or a typed action. Reasoning is never played."""
     if isinstance(action, str):
-        return (read or read_json_action)(model, action)
+        if len(action) > LONGEST_REPLY:
+            raise InvalidActionError(f"The reply is longer than {LONGEST_REPLY:,} characters.")
+        return (read or read_json_action)(model, without_reasoning(action))
     if isinstance(action, dict | model):
         return validate_action(model, action)
     raise ValueError(
@@ -32,8 +33,6 @@ def read_action(
 
 def read_json_action(model: type[ActionT], reply: str) -> ActionT:
     """The action in a reply, with or without a code fence or prose around it."""
-    if len(reply) > LONGEST_REPLY:
-        raise InvalidActionError(f"The reply is longer than {LONGEST_REPLY:,} characters.")
     try:
         return model.model_validate_json(reply)
     except ValidationError:

@@ -82,7 +82,8 @@ def score_model(
     results = {args.model: played.evaluation}
     # The baselines meet only the worlds that the model finished, so that the rows compare.
     scored = [record["seed"] for record in played.finished]
-    results |= {name: Evaluation.of(list(play_each(env, name, scored))) for name in baselines}
+    if not played.outdated:  # or the baselines would play by other rules than the model did
+        results |= {name: Evaluation.of(list(play_each(env, name, scored))) for name in baselines}
     print_results(title(env, len(scored)), results)
     eval_model.report(played, len(seeds))
 

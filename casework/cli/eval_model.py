@@ -91,7 +91,7 @@ def default_path(run: dict[str, Any]) -> Path:
 
 
 def report(results: "ModelResults", episodes: int) -> None:
-    """Print the counts, and end in an error if the score leaves any episode out."""
+    """Print the counts, and end in an error if the score is partial or means nothing."""
     finished, replies = len(results.finished), results.total("steps")
     print(
         f"Of {replies:,} replies, {results.total('invalid_actions') / replies:.1%} were invalid, "
@@ -103,8 +103,24 @@ def report(results: "ModelResults", episodes: int) -> None:
         print("The server did not count tokens.")
     else:
         print(f"Tokens an episode: {read / finished:,.0f} in, {written / finished:,.0f} out.")
+    if finished < episodes and results.outdated:
+        raise ValueError(
+            f"Only {finished} of {episodes} episodes are scored. {results.outdated} "
+            "Choose another file for new episodes."
+        )
     if finished < episodes:
         raise ValueError(
             f"Only {finished} of {episodes} episodes are scored; {len(results.failed)} failed. "
             f"Run the command again to finish. Last error: {results.last_error}"
         )
+    if results.total("invalid_actions") == replies:
+        raise ValueError(f"No reply was usable, so the score says nothing. {main_cause(results)}")
+
+
+def main_cause(results: "ModelResults") -> str:
+    half = results.total("steps") / 2
+    if results.total("cut_off_replies") > half:
+        return "The token limit cut the replies off. Raise --max-tokens."
+    if results.total("empty_replies") > half:
+        return "The replies were empty."
+    return results.finished[-1].get("last_refusal") or "The transcripts show each refusal."

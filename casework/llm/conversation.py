@@ -19,12 +19,15 @@ class Conversation:
         self.messages: list[Message] = [{"role": "user", "content": self.prompt}]
         self.steps = self.invalid_actions = 0
         self.done = False
+        self.last_refusal: str | None = None  # why the last invalid action was invalid
 
-    def say(self, reply: Any) -> None:
+    def say(self, reply: Any, **notes: Any) -> None:
+        """Play a reply. The `notes` are kept in its message."""
         self.prompt, _, self.done, _, self.info = self.env.step(reply)
         self.steps += 1
         self.invalid_actions += self.info["invalid_action"]
-        self.messages.append({"role": "assistant", "content": reply})
+        self.last_refusal = self.env.get_wrapper_attr("episode").error or self.last_refusal
+        self.messages.append({"role": "assistant", "content": reply, **notes})
         if not self.done:
             self.messages.append({"role": "user", "content": self.prompt})
 
@@ -45,6 +48,7 @@ class Conversation:
             "measures": measures,
             "steps": self.steps,
             "invalid_actions": int(self.invalid_actions),
+            "last_refusal": self.last_refusal,
             "messages": self.messages,
         }
 
@@ -60,6 +64,7 @@ def replays(env: gym.Env[Any, Any], record: dict[str, Any]) -> bool:
     for message in record["messages"][1::2]:
         if conversation.done:
             return False
-        conversation.say(message["content"])
+        notes = {key: message[key] for key in message.keys() - {"role", "content"}}
+        conversation.say(message["content"], **notes)
     same_score = abs(conversation.info["score"] - record["score"]) < 1e-6
     return conversation.messages == record["messages"] and bool(same_score)

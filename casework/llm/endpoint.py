@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 from casework.extras import require_extra
 from casework.llm.conversation import Message
+from casework.reasoning import MARK
 
 require_extra("llm")
 
@@ -30,6 +31,7 @@ class Reply(NamedTuple):
     cut_off: bool  # by the token limit
     prompt_tokens: int | None  # None where the server does not count
     completion_tokens: int | None
+    may_be_reasoning: bool  # it was cut off, and nothing shows where its reasoning ends
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,7 @@ class Chat:
 
     def __init__(self, endpoint: Endpoint) -> None:
         self._endpoint = endpoint
+        self._request = dict(endpoint.request)
         self._key = os.environ.get(endpoint.api_key_env, "").strip()
         if not self._key and endpoint.api_key_env != Endpoint.api_key_env:
             raise ValueError("The environment variable named for the API key is not set.")
@@ -90,18 +93,33 @@ class Chat:
     async def ask(self, history: list[Message]) -> Reply:
         endpoint = self._endpoint
         messages: Any = [{"role": "system", "content": endpoint.system}] if endpoint.system else []
-        messages += [{**message, "content": sendable(message["content"])} for message in history]
+        messages += [
+            {"role": message["role"], "content": sendable(message["content"])}
+            for message in history
+        ]
         for attempt in range(endpoint.retries + 1):
             await asyncio.sleep(attempt * PAUSE_AFTER_BROKEN_RESPONSE)
             try:
-                response = await self._client.chat.completions.with_raw_response.create(
-                    model=endpoint.model, messages=messages, extra_body=endpoint.request
-                )
+                response = await self._post(messages)
             except openai.APIError as error:
                 raise self._failure(f"{error} {error.__cause__ or ''}") from None
             if reply := reply_in(response.http_response):
                 return reply
         raise self._failure(f"The response holds no reply: {response.text}")
+
+    async def _post(self, messages: Any) -> Any:
+        request = self._request
+        try:
+            return await self._client.chat.completions.with_raw_response.create(
+                model=self._endpoint.model, messages=messages, extra_body=request
+            )
+        except openai.BadRequestError as error:
+            if "max_tokens" not in request or "max_completion_tokens" not in str(error):
+                raise
+        # Reasoning models insist on the newer name, which some other servers silently ignore.
+        self._request = {"max_completion_tokens": request["max_tokens"], **request}
+        del self._request["max_tokens"]
+        return await self._post(messages)
 
     def _failure(self, reason: str) -> RequestFailedError:
         # Servers quote the key that they refuse.
@@ -118,13 +136,26 @@ def reply_in(response: Any) -> Reply | None:
     """The reply in a 200 response. Proxies also send pages and error objects with that status."""
     try:
         body = response.json()
-        choice, usage = body["choices"][0], body.get("usage") or {}
-        text, finish_reason = choice["message"].get("content") or "", choice.get("finish_reason")
+        choice, usage = body["choices"][0], body.get("usage")
+        message, finish_reason = choice["message"], choice.get("finish_reason")
+        text = message.get("content") or ""
+        set_apart = message.get("reasoning_content") or message.get("reasoning")
         if isinstance(text, list):  # some servers send thoughts and the answer as separate parts
+            set_apart = any(part["type"] != "text" for part in text)
             text = "".join(part["text"] for part in text if part["type"] == "text")
         if finish_reason == "error" or not (text.strip() or finish_reason in MODEL_FINISH_REASONS):
             return None
-        tokens = usage.get("prompt_tokens"), usage.get("completion_tokens")
     except (ValueError, LookupError, TypeError, AttributeError):
         return None
-    return Reply(text, finish_reason == "length", *tokens)
+    cut_off = finish_reason == "length"
+    tokens = token_count(usage, "prompt_tokens"), token_count(usage, "completion_tokens")
+    # Many chat templates write the opening tag themselves, so a cut-off thought shows no tag.
+    return Reply(text, cut_off, *tokens, cut_off and not set_apart and not MARK.search(text))
+
+
+def token_count(usage: Any, name: str) -> int | None:
+    """Some servers send counts as strings. One that is no number must not cost the reply."""
+    try:
+        return int(float(usage[name]))
+    except (ValueError, LookupError, TypeError, OverflowError):
+        return None

@@ -22,9 +22,12 @@ MOST_FAILURES_IN_A_ROW = 5  # past this the endpoint is down or the key is wrong
 class ModelResults:
     finished: list[Record]  # in the order of their seeds, without the messages
     failed: dict[int, str]  # seed: error. These have no score.
+    outdated: str | None = None  # why today's environment would not give these episodes
 
     @property
     def evaluation(self) -> Evaluation:
+        if not self.finished and self.outdated:
+            raise ValueError(f"{self.outdated} It holds none of these seeds. Choose another file.")
         if not self.finished:
             raise ValueError(f"No episode finished. Last error: {self.last_error}")
         return Evaluation.of([outcome_of(record) for record in self.finished])
@@ -68,12 +71,14 @@ async def evaluate_model(
     async with aclosing(Chat(endpoint)) as chat:
         with open_transcripts(Path(path), env, endpoint.settings()) as transcripts:
             unfinished = [seed for seed in dict.fromkeys(seeds) if seed not in transcripts.finished]
+            unfinished = [] if transcripts.outdated else unfinished
             # Untried seeds go first, so that those which always fail cannot hold them up.
             pending = iter(sorted(unfinished, key=lambda seed: seed in transcripts.failed))
             await asyncio.gather(*(work(pending, transcripts) for _ in range(concurrency)))
     return ModelResults(
         finished=[transcripts.finished[seed] for seed in seeds if seed in transcripts.finished],
         failed={seed: error for seed, error in transcripts.failed.items() if seed in seeds},
+        outdated=transcripts.outdated,
     )
 
 
@@ -88,7 +93,10 @@ async def play(env: gym.Env[Any, Any], chat: Chat, seed: int) -> Record:
             record = {"seed": seed, "score": None, "messages": conversation.messages}
             return {"error": str(error), **record, **counts(replies)}
         replies.append(reply)
-        conversation.say(reply.text)
+        if reply.may_be_reasoning:
+            conversation.say("", cut_off=reply.text)
+        else:
+            conversation.say(reply.text)
     return {"error": None, **conversation.record(), **counts(replies)}
 
 

@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 from pydantic import BaseModel
 
 from casework.errors import InvalidActionError
-from casework.replies import LONGEST_REPLY, read_json_action
+from casework.reasoning import CLOSING_MARKS
+from casework.replies import LONGEST_REPLY, read_action, read_json_action
 
 
 class Move(BaseModel):
@@ -37,4 +38,32 @@ def test_the_last_action_counts():
 )
 def test_an_unreadable_reply_names_its_cause(reply, cause):
     with pytest.raises(InvalidActionError, match=cause):
-        read_json_action(Move, reply)
+        read_action(Move, reply)
+
+
+THOUGHT, ANSWER = 'Perhaps {"kind": "thought"}.', '{"kind": "answer"}'
+
+
+@pytest.mark.parametrize(("opening", "closing"), [*CLOSING_MARKS.items(), ("<THINK>", "</Think>")])
+def test_reasoning_is_never_played(opening, closing):
+    block = opening + THOUGHT + closing
+    for reply in (block + ANSWER, ANSWER + block, THOUGHT + closing + ANSWER, block * 2 + ANSWER):
+        assert read_action(Move, reply).kind == "answer"
+    for reply in (opening + THOUGHT, ANSWER + opening + THOUGHT, block + opening + THOUGHT):
+        with pytest.raises(InvalidActionError, match="ends inside its reasoning"):
+            read_action(Move, reply)
+    for reply in (block, THOUGHT + closing):
+        with pytest.raises(InvalidActionError, match="reasoning and no answer"):
+            read_action(Move, reply)
+
+
+def test_only_its_own_closing_mark_ends_a_block():
+    with pytest.raises(InvalidActionError, match="ends inside its reasoning"):
+        read_action(Move, f"<think>The page says </reasoning>. {THOUGHT}")
+
+
+@pytest.mark.parametrize("mark", ["<think>", "</think>"])
+@pytest.mark.parametrize("before", ["", "So: ", "<think>Hm.</think>"])
+def test_a_mark_that_an_action_quotes_is_text(before, mark):
+    # Or an advertiser could spoil every verdict that quotes its ad.
+    assert read_action(Move, before + json.dumps({"kind": mark})).kind == mark

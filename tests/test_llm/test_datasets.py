@@ -21,6 +21,7 @@ def test_minari_loads_the_dataset_and_its_environment_replays_it():
     env = dataset.recover_environment()
     assert env.spec.kwargs["split"] == "train"
     assert dataset.total_episodes == 3
+    assert dataset.storage.metadata["casework_rules_revision"] == 1
     for seed, episode in enumerate(dataset, start=7):
         observation, info = env.reset(seed=seed)
         for step, action in enumerate(episode.actions):

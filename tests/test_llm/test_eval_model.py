@@ -91,12 +91,89 @@ def test_a_lasting_fault_is_never_scored_and_a_rerun_repairs_it(server, folder, 
 def test_an_empty_reply_is_the_models_move(server, folder, capsys):
     # Leaving such episodes out would let a model drop the worlds that it finds hard.
     server.answer = lambda request: completion(None, "length", usage=None)
-    assert server.evaluate(episodes=1) == 0
+    assert server.evaluate(episodes=1) == 1
     assert saved(folder)[0]["score"] == pytest.approx(-0.03)
     assert all(message["content"] for message in server.requests[-1]["messages"])
     output = capsys.readouterr().out
     assert "100.0% were invalid, 3 empty and 3 cut off" in output
     assert "did not count tokens" in output
+
+
+@pytest.mark.parametrize(
+    ("content", "finish_reason", "cause"),
+    [
+        ("", "stop", "The replies were empty"),
+        ("I would wait.", "stop", 'no JSON object with "do"'),
+        (f"<think>{SEIZE}", "stop", "ends inside its reasoning"),
+        (f"<think>{SEIZE}", "length", "Raise --max-tokens"),
+        (SEIZE, "length", "Raise --max-tokens"),  # a thought whose tag the chat template wrote
+    ],
+)
+def test_a_run_with_no_usable_reply_fails_and_says_why(
+    server, capsys, content, finish_reason, cause
+):
+    server.answer = lambda request: completion(content, finish_reason)
+    for _ in ("played", "resumed"):
+        assert server.evaluate() == 1
+        error = capsys.readouterr().err
+        assert "No reply was usable" in error
+        assert cause in error
+    assert len(server.requests) == 6
+
+
+def test_an_answer_that_is_cut_off_after_its_reasoning_is_played(server, folder):
+    server.answer = lambda request: completion(f"Hm.</think>{SEIZE} And the", "length")
+    assert server.evaluate(episodes=1) == 0
+    assert saved(folder)[0]["invalid_actions"] == 0
+
+
+def test_a_model_that_rejects_max_tokens_gets_the_newer_name(server):
+    advice = "'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead."
+    reject, accept = refusal(400, advice), server.answer
+    server.answer = lambda request: (reject if "max_tokens" in request else accept)(request)
+    assert server.evaluate(*ONE_AT_A_TIME, "--max-tokens", "99", "--retries", "0") == 0
+    assert [request.get("max_completion_tokens") for request in server.requests] == [None] + [
+        99
+    ] * 6
+
+
+@pytest.mark.parametrize(
+    ("usage", "expected"),
+    [
+        ({"prompt_tokens": "10", "completion_tokens": "3.0"}, (30, 9)),
+        ({"prompt_tokens": "many", "completion_tokens": [3]}, (None, None)),
+        ("unknown", (None, None)),
+    ],
+)
+def test_token_counts_are_numbers_or_missing(server, folder, usage, expected):
+    server.answer = lambda request: completion(SEIZE, usage=usage)
+    assert server.evaluate(episodes=1) == 0
+    (record,) = saved(folder)
+    assert (record["prompt_tokens"], record["completion_tokens"]) == expected
+
+
+@pytest.mark.parametrize(
+    ("edit", "change"),
+    [
+        (('"rules_revision": 1', '"rules_revision": 7'), "rules revision 7"),
+        (("Seize contraband", "Old wording"), "the environment has changed"),
+    ],
+)
+def test_an_outdated_run_reports_alone_and_never_grows(server, folder, capsys, edit, change):
+    path = folder / "old.jsonl"
+    server.evaluate("--transcripts", str(path))
+    (row,) = (line for line in capsys.readouterr().out.splitlines() if "org/tiny" in line)
+    path.write_text(before := path.read_text().replace(*edit))
+    server.requests.clear()
+
+    assert server.evaluate("--transcripts", str(path)) == 0
+    output = capsys.readouterr().out
+    assert row.split()[:3] in [line.split()[:3] for line in output.splitlines()]
+    assert "reference" not in output
+
+    assert server.evaluate("--transcripts", str(path), episodes=3) == 1
+    assert change in capsys.readouterr().err
+    assert (path.read_text(), server.requests) == (before, [])
 
 
 @pytest.mark.parametrize(

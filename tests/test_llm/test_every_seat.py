@@ -35,6 +35,21 @@ def test_a_model_that_replies_as_reference_does_gets_its_score(seat, server, fol
 
 
 @every_seat
+def test_thinking_aloud_changes_nothing(seat):
+    expected = reference_play(seat)
+    replies = [message["content"] for message in expected["messages"][1::2]]
+    conversation = Conversation(make(seat, "text"), SEED)
+    for reply in replies:
+        conversation.say(f"<think>They are hopeless. Perhaps {replies[-1]}</think>\n{reply}")
+    assert conversation.messages[::2] == expected["messages"][::2]
+    assert conversation.info["score"] == expected["score"]
+
+    conversation = Conversation(make(seat, "text"), SEED)
+    conversation.say(f"<think>Perhaps {replies[0]}")
+    assert "ends inside its reasoning" in conversation.prompt
+
+
+@every_seat
 @pytest.mark.parametrize("where", ["casework/reference-v0", "reference.jsonl"])
 def test_datasets_are_saved(seat, where, folder):
     assert main(["eval", *words_for(seat), "--episodes", "2", "--save-dataset", where]) == 0

@@ -1,3 +1,5 @@
+import dataclasses
+
 import gymnasium as gym
 import pytest
 from hypothesis import given, settings
@@ -9,8 +11,8 @@ from tests.test_llm.conftest import PARCELS
 SEEDS = range(3)
 
 
-def save(path, baseline="reference", **options):
-    save_chats(gym.make(PARCELS, **{"parcels": 2, **options}), baseline, SEEDS, path)
+def save(path, baseline="reference", seeds=SEEDS, **options):
+    save_chats(gym.make(PARCELS, **{"parcels": 2, **options}), baseline, seeds, path)
     return path.read_bytes()
 
 
@@ -55,5 +57,21 @@ def test_a_file_that_does_not_fit_is_left_alone(folder, edit, message):
     path = folder / "play.jsonl"
     path.write_bytes(before := edit(save(path)))
     with pytest.raises(ValueError, match=message):
-        save(path)
+        save(path, seeds=range(4))
+    assert path.read_bytes() == before
+
+
+def test_a_file_that_names_no_revision_is_revision_1(folder, caplog):
+    path = folder / "play.jsonl"
+    path.write_bytes(before := save(path).replace(b'"rules_revision": 1, ', b""))
+    assert b"rules_revision" not in before
+    env = gym.make(PARCELS, parcels=2)
+    expected = save_chats(env, "reference", SEEDS, path)
+    assert not caplog.text
+
+    env.unwrapped.game = dataclasses.replace(env.unwrapped.game, rules_revision=2)
+    assert save_chats(env, "reference", SEEDS, path).scores.tolist() == expected.scores.tolist()
+    assert "under rules revision 1, and this is revision 2" in caplog.text
+    with pytest.raises(ValueError, match="Choose another file"):
+        save_chats(env, "reference", range(4), path)
     assert path.read_bytes() == before
