@@ -82,7 +82,7 @@ def minari_folder(dataset_id: str) -> Path:
             f"{dataset_id!r} is not a Minari id such as casework/reference-v0. "
             "For chat-format JSON Lines, pass --view text."
         )
-    return Path(get_dataset_path(dataset_id))
+    return Path(get_dataset_path(dataset_id)).absolute()  # Minari cannot write to a relative one
 
 
 def trajectory(env: gym.Env[Any, Any], policy: Any, seed: int) -> tuple[dict[str, Any], Outcome]:

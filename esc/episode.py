@@ -13,6 +13,7 @@ from casework.engine.lanes import Lane
 from casework.engine.records import Float64Array, Records
 from casework.episode import Episode, Payoff
 from casework.errors import InvalidActionError, NotRunningError
+from casework.reasoning import without_reasoning
 from esc import terms
 from esc.echo import new_memory
 from esc.hearing import hear
@@ -53,7 +54,8 @@ class ESCEpisode(Episode[ESCTask, Action, Observation]):
         self._memory.fill(0)
 
     def _play(self, action: Action) -> Payoff:
-        message = action.message.encode(errors="replace").decode()  # no lone surrogates
+        said = without_reasoning(action.message)  # on the wire, a message may be a raw reply
+        message = said.encode(errors="replace").decode()  # no lone surrogates
         if len(message) > LONGEST_MESSAGE:
             raise InvalidActionError(
                 f"The message has {len(message):,} characters; the limit is {LONGEST_MESSAGE:,}."

@@ -32,6 +32,12 @@ def test_minari_loads_the_dataset_and_its_environment_replays_it():
         assert done
 
 
+def test_the_datasets_folder_may_be_relative(monkeypatch):
+    monkeypatch.setenv("MINARI_DATASETS_PATH", "kept")
+    assert save(DATASET) == 0
+    assert minari.load_dataset(DATASET).total_episodes == 3
+
+
 def test_a_minari_dataset_is_never_overwritten(capsys):
     save(DATASET)
     assert save(DATASET, "--policy", "idle") == 1

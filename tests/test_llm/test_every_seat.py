@@ -1,6 +1,7 @@
 """The language-model tools on the real environments."""
 
 import inspect
+import json
 import shutil
 import subprocess
 import sys
@@ -8,9 +9,12 @@ from pathlib import Path
 
 import pytest
 
+import esc
 from casework.cli import main
 from casework.llm.conversation import Conversation
 from casework.llm.trl import EPISODE_OVER, ToolEnv, as_tool_calls
+from esc import ESCEpisode
+from esc.models import Action
 from tests.seats import every_seat, make, role_of, words_for
 from tests.test_llm.conftest import PARCELS, completion, saved
 
@@ -49,6 +53,17 @@ def test_thinking_aloud_changes_nothing(seat):
     assert "ends inside its reasoning" in conversation.prompt
 
 
+def test_reasoning_inside_a_message_is_not_said():
+    # The servers and tool calls hand ESC a typed message, which is often a model's raw reply.
+    plain, thinking = (ESCEpisode(esc.GAME.task()) for _ in range(2))
+    for episode, thought in ((plain, ""), (thinking, f"<think>{'Get over it. ' * 400}</think>")):
+        episode.reset(SEED)
+        episode.step(Action(message=f"{thought}That sounds hard. What has it been like?"))
+    assert (thinking.messages, thinking.score) == (plain.messages, plain.score)
+    thinking.step(Action(message="<think>Perhaps ask about sleep."))
+    assert "ends inside its reasoning" in thinking.error
+
+
 @every_seat
 @pytest.mark.parametrize("where", ["casework/reference-v0", "reference.jsonl"])
 def test_datasets_are_saved(seat, where, folder):
@@ -58,6 +73,9 @@ def test_datasets_are_saved(seat, where, folder):
 
 def test_a_run_on_an_account_does_not_resume_after_the_file_changes(server, folder, capsys):
     account = shutil.copytree(ROOT / "examples" / "account", folder / "account") / "inventory.csv"
+    first_id = account.read_text().splitlines()[1].partition(",")[0]
+    skip = json.dumps({"action_type": "skip_resource", "resource_id": first_id})
+    server.answer = lambda request: completion(skip)
     assert server.evaluate("--account", str(account), name="cloudsense", episodes=1) == 0
     before = saved(folder)
     account.write_text(account.read_text().replace("prod", "staging"))
