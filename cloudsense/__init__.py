@@ -36,6 +36,7 @@ GAME = Game(
     baselines=BASELINES,
     panel=panel,
     debrief=debrief,
+    rules_revision=2,
     extend_command=extend_command,
 )
 register(GAME)

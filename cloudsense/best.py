@@ -1,17 +1,28 @@
 """The best decision for a resource. The sum of these over an account scores 1."""
 
 from casework.engine.compiler import inlined_rule
-from cloudsense.measures import allows, has_size, plan_as_is, plan_to_fit, plan_to_move
+from cloudsense.measures import (
+    allows,
+    can_stop,
+    has_size,
+    make_plan,
+    plan_as_is,
+    plan_to_fit,
+    plan_to_move,
+)
 from cloudsense.outcomes import (
     RESERVED_SHARE,
     WEEKDAYS_SHARE,
     autoscaled_share,
+    billed_share,
+    gp3_saving,
     judge,
     judge_lifecycle,
     judge_move,
     net,
     survives_autoscaling,
 )
+from cloudsense.sizing import cheapest, surcharge
 from cloudsense.state import Needs, Plan, Resource, Settings
 from cloudsense.vocabulary import Hours, Kind, Measure, StorageClass
 
@@ -22,10 +33,22 @@ def best_plan(task: Settings, resource: Resource, needs: Needs) -> Plan:
     if needs.hours == Hours.NEVER:
         return plan_as_is(resource, Measure.TERMINATE.value)
     if has_size(resource):
-        return plan_to_fit(needs, best_discount(resource, needs))
+        return best_compute_plan(task, resource, needs)
     if resource.kind == Kind.S3:
         return best_bucket_plan(task, resource, needs)
+    if resource.is_gp2 and gp3_saving(task, resource) > 0:
+        return plan_as_is(resource, Measure.RESIZE.value)
     return plan_as_is(resource, Measure.KEEP.value)
+
+
+@inlined_rule
+def best_compute_plan(task: Settings, resource: Resource, needs: Needs) -> Plan:
+    plan = plan_to_fit(resource, needs, best_discount(resource, needs))
+    if surcharge(needs.mean_millicores, task.sizes[plan.size], plan.nodes) == 0:
+        return plan
+    # No discount covers the surcharge, so under one a larger size may be cheaper.
+    size, nodes = cheapest(task, resource, needs, billed_share(resource, needs, plan.measure))
+    return make_plan(plan.measure, size, nodes, plan.storage_gb, 0)
 
 
 @inlined_rule
@@ -33,10 +56,9 @@ def best_discount(resource: Resource, needs: Needs) -> int:
     best, lowest_share = Measure.RESIZE.value, 1.0
     if resource.is_discounted | needs.reserved:
         return best
-    can_stop = allows(resource, Measure.RUN_WEEKDAYS.value)
-    if can_stop & (needs.hours == Hours.BUSINESS_HOURS):
+    if can_stop(resource) & (needs.hours == Hours.BUSINESS_HOURS):
         return Measure.RUN_BUSINESS_HOURS.value
-    if can_stop & (needs.hours == Hours.WEEKDAY_ONLY):
+    if can_stop(resource) & (needs.hours == Hours.WEEKDAY_ONLY):
         best, lowest_share = Measure.RUN_WEEKDAYS.value, WEEKDAYS_SHARE
     if needs.retires_in == 0:
         best, lowest_share = Measure.RESERVE.value, RESERVED_SHARE[resource.kind]

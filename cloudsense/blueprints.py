@@ -42,6 +42,7 @@ class Blueprint:
     idle_chance: Float32
     is_cluster: Bool
     is_replica: Bool
+    is_gp2: Bool
     is_discounted: Bool
 
     # Each of the rest may be unknown.

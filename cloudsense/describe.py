@@ -5,6 +5,7 @@ from typing import Any
 
 from cloudsense.listings import Listing
 from cloudsense.prices import ENGINE_POOLS, PriceList
+from cloudsense.sizing import smallest_disk
 from cloudsense.state import Plan, Resource
 from cloudsense.vocabulary import CLASS_NAMES, Hours, Kind, Look, Measure
 
@@ -59,6 +60,8 @@ def size_config(
     prices: PriceList, row: Resource, size: int, nodes: int, storage_gb: float
 ) -> dict[str, Any]:
     """The part of a configuration that `new_config` can change."""
+    if row.kind == EBS:
+        return {"volume_type": "gp3"}
     config: dict[str, Any] = {size_key(row.kind): prices.sizes[size].name}
     if row.is_cluster or row.kind in (KUBERNETES, ELASTICSEARCH):
         config["node_count"] = nodes
@@ -79,6 +82,8 @@ def config_of(prices: PriceList, row: Resource, listing: Listing) -> dict[str, A
         config |= capacity(prices, row.size)
         if kind == RDS:
             config |= {"engine": ENGINE_NAMES[row.pool], "multi_az": False}
+            if row.has_replica:
+                config["role"] = "primary"
         elif kind == KUBERNETES:
             config["autoscaling"] = False
     elif kind == S3:
@@ -96,7 +101,7 @@ def config_of(prices: PriceList, row: Resource, listing: Listing) -> dict[str, A
     elif kind == EBS:
         config = {
             "instance_type": "ebs_volume",
-            "volume_type": "gp3",
+            "volume_type": "gp2" if row.is_gp2 else "gp3",
             "size_gb": int(row.storage_gb),
             "attached": row.has_dependents,
         }
@@ -113,7 +118,7 @@ def config_changes(prices: PriceList, row: Resource, plan: Plan) -> dict[str, An
     changes = CONFIG_CHANGES.get(plan.measure, {})
     if Measure.RESIZE <= plan.measure <= Measure.AUTOSCALE:
         sized = size_config(prices, row, plan.size, plan.nodes, plan.storage_gb)
-        return sized | capacity(prices, plan.size) | changes
+        return sized if row.kind == EBS else sized | capacity(prices, plan.size) | changes
     return changes
 
 
@@ -159,8 +164,11 @@ def usage_pattern(row: Resource, listing: Listing) -> str:
 
 def recommendation(prices: PriceList, row: Resource) -> dict[str, Any] | None:
     """The cheapest size that fits what is known, unless the resource has it already."""
+    if row.is_gp2:
+        is_cheaper = prices.unit("ebs", "gp3") < prices.unit("ebs", "gp2")
+        return {"volume_type": "gp3"} if is_cheaper else None
     seen = row.seen
-    fitted = seen.fit_size, seen.fit_nodes, seen.storage_gb
+    fitted = seen.fit_size, seen.fit_nodes, smallest_disk(row, seen)
     if row.kind > ELASTICSEARCH or fitted == (row.size, row.nodes, int(row.storage_gb)):
         return None
     return size_config(prices, row, *fitted)

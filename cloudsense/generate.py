@@ -142,7 +142,7 @@ def draw_resource(
     blueprint = blueprints[blueprint_index]
     resource.blueprint = blueprint_index
     resource.asked = resource.decided = False
-    resource.has_dependents = resource.has_hinted_dependent = False
+    resource.has_dependents = resource.has_hinted_dependent = resource.has_replica = False
     resource.cpu_mean = resource.cpu_peak = resource.memory = resource.storage_used = 0.0
     resource.reads = resource.old_share = 0.0
     draw_inventory(head, resource, blueprint, choices, stage)
@@ -186,6 +186,7 @@ def spread_need(dependent: Resource, dependency: Resource) -> bool:
 @inlined_rule
 def connect(head: Ledger, dependent: Resource, dependency: Resource) -> None:
     dependency.has_dependents = True
+    dependency.has_replica |= dependent.is_replica & (dependency.kind == Kind.RDS)
     spread_need(dependent, dependency)
     add_stake(head, dependent.cost, dependent.seen, dependency.seen)
     add_stake(head, dependent.cost, dependent.truth, dependency.truth)

@@ -28,6 +28,7 @@ PHRASES = {
     "schedule": "runs {}",
     "reservation_status": "{}",
     "storage_class": "{}",
+    "volume_type": "{}",
     "size_gb": "{} GB",
     "lifecycle_policy": "has a lifecycle policy",
     "cpu_percent": "CPU {}%",

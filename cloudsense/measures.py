@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from casework.engine.compiler import inlined_rule
+from cloudsense.sizing import smallest_disk
 from cloudsense.state import Needs, Plan, Resource
 from cloudsense.vocabulary import Kind, Measure
 
@@ -35,12 +36,19 @@ def has_size(resource: Resource) -> bool:
 @inlined_rule
 def allowed_measures(resource: Resource) -> int:
     """The measures that suit a resource, as a bitset."""
-    return int(ALLOWED_MEASURES[resource.kind]) & ~(DISCOUNTS * resource.is_discounted)
+    replicates = resource.is_replica | resource.has_replica  # AWS stops neither end
+    refused = DISCOUNTS * resource.is_discounted | SCHEDULES * replicates
+    return int(ALLOWED_MEASURES[resource.kind]) & ~refused | resource.is_gp2 << Measure.RESIZE.value
 
 
 @inlined_rule
 def allows(resource: Resource, measure: int) -> bool:
     return allowed_measures(resource) >> measure & 1 == 1
+
+
+@inlined_rule
+def can_stop(resource: Resource) -> bool:
+    return allows(resource, Measure.RUN_WEEKDAYS.value)
 
 
 @inlined_rule
@@ -58,8 +66,8 @@ def plan_as_is(resource: Resource, measure: int) -> Plan:
 
 
 @inlined_rule
-def plan_to_fit(needs: Needs, measure: int) -> Plan:
-    return make_plan(measure, needs.fit_size, needs.fit_nodes, needs.storage_gb, 0)
+def plan_to_fit(resource: Resource, needs: Needs, measure: int) -> Plan:
+    return make_plan(measure, needs.fit_size, needs.fit_nodes, smallest_disk(resource, needs), 0)
 
 
 @inlined_rule

@@ -9,7 +9,7 @@ from casework.engine.records import Rows
 from casework.engine.rules import Rules
 from cloudsense.blueprints import Tables
 from cloudsense.generate import generate
-from cloudsense.measures import allowed_measures, plan_as_is, plan_to_fit, plan_to_move
+from cloudsense.measures import allowed_measures, can_stop, plan_as_is, plan_to_fit, plan_to_move
 from cloudsense.observation import OBSERVATION_NAMES, observe
 from cloudsense.queue import focus_next, line_up, look_ahead
 from cloudsense.rules import (
@@ -21,7 +21,7 @@ from cloudsense.rules import (
     refuse,
 )
 from cloudsense.state import Ledger, Needs, Plan, Resource, Settings
-from cloudsense.vocabulary import Hours, Kind, Measure, StorageClass
+from cloudsense.vocabulary import Hours, Measure, StorageClass
 
 
 class Decision(NamedTuple):
@@ -84,11 +84,11 @@ def legal(task: Settings, head: Ledger, resources: Rows[Resource]) -> int:
 
 
 @inlined_rule
-def measure_for(nominal: int, resizes: int, kind: int, hours: int) -> int:
+def measure_for(nominal: int, resizes: int, stoppable: bool, hours: int) -> int:
     """Settle the two decisions that depend on when a resource is known to be needed."""
     if (nominal == Measure.RUN_BUSINESS_HOURS) & (hours == Hours.WEEKDAY_ONLY):
         return Measure.RUN_WEEKDAYS.value
-    keeps_office_hours = (hours == Hours.BUSINESS_HOURS) & (kind != Kind.ELASTICSEARCH)
+    keeps_office_hours = (hours == Hours.BUSINESS_HOURS) & stoppable
     if (nominal == Measure.RESERVE) & resizes & keeps_office_hours:
         return Measure.RUN_BUSINESS_HOURS.value
     return nominal
@@ -99,8 +99,8 @@ def plan_for(resource: Resource, hours: int, advice: Needs, action: int) -> Plan
     chosen, resizes, storage_class = DECISION_TABLE[action - FIRST_DECISION]
     if chosen == Measure.MOVE_CLASS:
         return plan_to_move(storage_class)
-    chosen = measure_for(chosen, resizes, resource.kind, hours)
-    return plan_to_fit(advice, chosen) if resizes else plan_as_is(resource, chosen)
+    chosen = measure_for(chosen, resizes, can_stop(resource), hours)
+    return plan_to_fit(resource, advice, chosen) if resizes else plan_as_is(resource, chosen)
 
 
 @inlined_rule

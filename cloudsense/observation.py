@@ -7,7 +7,7 @@ import numpy as np
 from casework.engine.compiler import inlined_rule
 from casework.engine.records import Floats, Rows
 from cloudsense.measures import has_size
-from cloudsense.outcomes import autoscaled_share, compute_cost
+from cloudsense.outcomes import added_surcharge, autoscaled_share, compute_cost, gp3_saving
 from cloudsense.sample import TYPICAL_TRAFFIC
 from cloudsense.state import Ledger, Resource, Settings
 from cloudsense.vocabulary import Hours, Kind, Look, Stage, Trap
@@ -130,6 +130,8 @@ def observe_needs(task: Settings, resource: Resource, out: Floats) -> None:
     out[Slot.KNOWN_RETIRING] = seen.retires_in > 0
     out[Slot.KNOWN_RESERVED] = seen.reserved
     out[Slot.KNOWN_STANDBY] = seen.is_standby
+    if resource.is_gp2:
+        out[Slot.RIGHTSIZING_CUT] = max(gp3_saving(task, resource), 0.0) / cost
     if not has_size(resource):
         return
     size = task.sizes[resource.size]
@@ -137,5 +139,6 @@ def observe_needs(task: Settings, resource: Resource, out: Floats) -> None:
     out[Slot.MEMORY_NEEDED] = seen.memory_mb / (np.int64(size.memory_mb) * resource.nodes)
     present = compute_cost(task, resource, resource.size, resource.nodes)
     fitted = compute_cost(task, resource, seen.fit_size, seen.fit_nodes)
-    out[Slot.RIGHTSIZING_CUT] = (present - fitted) / cost
+    fitted += added_surcharge(task, resource, seen, seen.fit_size, seen.fit_nodes)
+    out[Slot.RIGHTSIZING_CUT] = min((present - fitted) / cost, 1.0)
     out[Slot.AUTOSCALING_CUT] = 1 - autoscaled_share(seen)

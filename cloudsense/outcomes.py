@@ -8,7 +8,7 @@ cost, so no plan that causes one can beat leaving the resource alone.
 import numpy as np
 
 from casework.engine.compiler import inlined_rule, rule
-from cloudsense.sizing import fewest_nodes, nodes_worth
+from cloudsense.sizing import fewest_nodes, is_unstable, nodes_worth, smallest_disk, surcharge
 from cloudsense.state import Needs, Outcome, Plan, Resource, Settings
 from cloudsense.vocabulary import Hours, Incident, Measure, StorageClass
 
@@ -22,6 +22,8 @@ AUTOSCALING_FLOOR = 0.35  # the share of a cluster that runs however low the dem
 # By StorageClass: objects deleted sooner than this are billed for the remainder.
 MINIMUM_MONTHS = np.array([1.0, 1.0, 3.0, 6.0, 1.0, 3.0])
 OLD_OBJECT_READS = 0.25  # objects over 30 days old are read this much as often as the average
+
+GP2_IOPS_PER_GB, GP2_MOST_IOPS, GP3_FREE_IOPS = 3, 16_000, 3000
 
 STAGE_SEVERITY = np.array([1.25, 1.0, 0.75])  # scales `damage_multiple`
 MILD_THROTTLING = 0.5  # the least share of an outage's cost that throttling has
@@ -49,6 +51,8 @@ def judge(task: Settings, resource: Resource, needs: Needs, plan: Plan) -> Outco
         return judge_lifecycle(task, resource, needs)
     if plan.measure == Measure.MOVE_CLASS:
         return judge_move(task, resource, needs, plan.storage_class)
+    if resource.is_gp2:
+        return Outcome(gp3_saving(task, resource), 0.0, 0.0, Incident.NONE.value)
     return judge_compute(task, resource, needs, plan)
 
 
@@ -106,6 +110,15 @@ def judge_move(task: Settings, resource: Resource, needs: Needs, target: int) ->
 
 
 @inlined_rule
+def gp3_saving(task: Settings, resource: Resource) -> float:
+    """A gp2 volume moves to gp3 while in use, and buys the IOPS that its size used to bring."""
+    size_gb = np.float64(resource.storage_gb)
+    bought_iops = max(min(size_gb * GP2_IOPS_PER_GB, GP2_MOST_IOPS) - GP3_FREE_IOPS, 0.0)
+    saving = size_gb * (resource.storage_price - task.gp3_price) - bought_iops * task.iops_price
+    return float(saving * resource.price_factor)
+
+
+@inlined_rule
 def autoscaled_share(needs: Needs) -> float:
     """The spikier the demand, the more of the time a cluster runs scaled in."""
     steadiness = needs.mean_millicores / max(needs.peak_millicores, 1)
@@ -125,10 +138,21 @@ def billed_share(resource: Resource, needs: Needs, measure: int) -> float:
 
 
 @inlined_rule
+def added_surcharge(
+    task: Settings, resource: Resource, needs: Needs, size: int, nodes: int
+) -> float:
+    """How much more a new size bills for CPU above its baseline than the present one does."""
+    mean = needs.mean_millicores * (needs.hours != Hours.NEVER)
+    present = surcharge(mean, task.sizes[resource.size], resource.nodes)
+    return (surcharge(mean, task.sizes[size], nodes) - present) * resource.price_factor
+
+
+@inlined_rule
 def judge_compute(task: Settings, resource: Resource, needs: Needs, plan: Plan) -> Outcome:
     on_demand = compute_cost(task, resource, plan.size, plan.nodes)
     billed = on_demand * billed_share(resource, needs, plan.measure)
     compute_saving = compute_cost(task, resource, resource.size, resource.nodes) - billed
+    compute_saving -= added_surcharge(task, resource, needs, plan.size, plan.nodes)
     freed_gb = np.float64(resource.storage_gb) - plan.storage_gb
     saving = compute_saving + freed_gb * resource.storage_price * resource.price_factor
 
@@ -143,8 +167,8 @@ def judge_compute(task: Settings, resource: Resource, needs: Needs, plan: Plan) 
     if goes_down(task, resource, needs, plan):
         return Outcome(saving, waste, outage_damage(task, resource, needs), Incident.OUTAGE.value)
     load = nodes_worth(needs, task.sizes[plan.size]) / plan.nodes
-    if load > 1:
-        severity = MILD_THROTTLING + (1 - MILD_THROTTLING) * (1 - 1 / load)
+    if load > 1 or (plan.size != resource.size and is_unstable(resource, task.sizes[plan.size])):
+        severity = MILD_THROTTLING + (1 - MILD_THROTTLING) * (1 - 1 / max(load, 1.0))
         damage = max(own_damage(task, resource) * severity, resource.cost)
         return Outcome(saving, waste, damage, Incident.THROTTLING.value)
     return Outcome(saving, waste, 0.0, Incident.NONE.value)
@@ -154,7 +178,7 @@ def judge_compute(task: Settings, resource: Resource, needs: Needs, plan: Plan) 
 def goes_down(task: Settings, resource: Resource, needs: Needs, plan: Plan) -> bool:
     return (
         (task.sizes[plan.size].memory_mb * plan.nodes < needs.memory_mb)
-        | (plan.storage_gb < needs.storage_gb)
+        | (plan.storage_gb < smallest_disk(resource, needs))
         | (plan.nodes < fewest_nodes(resource))
         | ((plan.measure == Measure.RUN_BUSINESS_HOURS) & (needs.hours > Hours.BUSINESS_HOURS))
         | ((plan.measure == Measure.RUN_WEEKDAYS) & (needs.hours > Hours.WEEKDAY_ONLY))

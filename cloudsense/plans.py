@@ -1,5 +1,6 @@
 """Turning a typed action into a plan that the rules can judge, and back."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,7 +11,7 @@ from cloudsense.models import ActionType, CloudAction
 from cloudsense.prices import PriceList, size_name
 from cloudsense.sizing import most_nodes
 from cloudsense.state import Plan, Resource
-from cloudsense.vocabulary import CLASS_NAMES, KIND_NAMES, Measure, Pool, StorageClass
+from cloudsense.vocabulary import CLASS_NAMES, KIND_NAMES, Kind, Measure, Pool, StorageClass
 
 MEASURES = {
     ActionType.skip_resource: Measure.KEEP,
@@ -40,7 +41,10 @@ def plan_of(prices: PriceList, row: Resource, action: CloudAction) -> Plan:
         raise InvalidActionError(unsuitable(row, action.action_type))
     size, nodes, storage_gb = row.size, row.nodes, int(row.storage_gb)
     storage_class = row.storage_class
-    if measure in RESIZING:
+    if measure in RESIZING and row.kind == Kind.EBS:
+        check_keys(row, action.action_type, config)
+        choice(config, "volume_type", ("gp3",))
+    elif measure in RESIZING:
         check_keys(row, action.action_type, config)
         if action.action_type is ActionType.schedule_uptime and "schedule" in config:
             measure = SCHEDULES[choice(config, "schedule", tuple(SCHEDULES))]
@@ -50,7 +54,7 @@ def plan_of(prices: PriceList, row: Resource, action: CloudAction) -> Plan:
         if "node_count" in config:
             nodes = count(config, "node_count", most_nodes(row))
         if "storage_gb" in config:
-            storage_gb = count(config, "storage_gb", max(MOST_STORAGE_GB, storage_gb))
+            storage_gb = new_disk(row, config)
     elif measure is Measure.MOVE_CLASS:
         check_keys(row, action.action_type, config)
         name = choice(config, "storage_class", TARGET_CLASSES) if config else TARGET_CLASSES[-1]
@@ -83,6 +87,8 @@ def decision_label(prices: PriceList, row: Resource) -> str:
         return ""
     if row.measure == Measure.MOVE_CLASS:
         return f"move to {CLASS_NAMES[row.new_class]}"
+    if row.measure == Measure.RESIZE and row.kind == Kind.EBS:
+        return "move to gp3"
     words = [Measure(row.measure).name.lower().replace("_", " ")]
     if row.measure in RESIZING:
         if (row.new_size, row.new_nodes) != (row.size, row.nodes):
@@ -99,6 +105,8 @@ def suitable_actions(row: Resource) -> list[ActionType]:
 
 def unsuitable(row: Resource, action_type: ActionType) -> str:
     reason = ", which has a discount already" if row.is_discounted else ""
+    if action_type is ActionType.schedule_uptime and (row.is_replica or row.has_replica):
+        reason = ": AWS cannot stop a database that is, or has, a read replica"
     return (
         f"{action_type} does not apply to this {KIND_NAMES[row.kind]} resource{reason}. "
         f"Choose from: {', '.join(suitable_actions(row))}."
@@ -109,6 +117,8 @@ def check_keys(row: Resource, action_type: ActionType, config: Mapping[str, Any]
     """A decision is final, so a key that would be ignored is refused instead."""
     if action_type is ActionType.change_storage_class:
         valid = ["storage_class"]
+    elif row.kind == Kind.EBS:
+        valid = ["volume_type"]
     else:
         valid = [size_key(row.kind), "node_count"]
         valid += ["storage_gb"] * (row.storage_gb > 0)
@@ -135,6 +145,18 @@ def find_size(prices: PriceList, row: Resource, name: object) -> int:
         f"{echo(name)} {cause}. For this {KIND_NAMES[row.kind]} resource, "
         f"choose from: {', '.join(prices.names(Pool(row.pool)))}."
     )
+
+
+def new_disk(row: Resource, config: Mapping[str, Any]) -> int:
+    present = int(row.storage_gb)
+    wanted = count(config, "storage_gb", max(MOST_STORAGE_GB, present))
+    if row.kind != Kind.RDS or wanted == present:
+        return wanted
+    if wanted < present:
+        raise InvalidActionError(
+            f"AWS cannot shrink a database's disk. Leave storage_gb out, or keep it at {present}."
+        )
+    return max(wanted, present + math.ceil(present / 10))  # AWS grows it by a tenth at least
 
 
 def count(config: Mapping[str, Any], key: str, most: int) -> int:

@@ -22,7 +22,7 @@ STORAGE_CLASS_SKUS = {
     StorageClass.ONEZONE_IA: "onezone-ia",
     StorageClass.GLACIER: "glacier-flexible",
 }
-# The share of its vCPUs that a burstable size can use without running out of credits.
+# The share of its vCPUs that a burstable size can use, on average, for its hourly price.
 BURSTABLE_BASELINES = {
     "nano": 0.05,
     "micro": 0.1,
@@ -32,7 +32,8 @@ BURSTABLE_BASELINES = {
     "xlarge": 0.4,
     "2xlarge": 0.4,
 }
-BURSTABLE_NAME = re.compile(r"(?:db\.)?t\d\w*\.(\w+)")
+BURSTABLE_NAME = re.compile(r"(?:db\.)?(t\d\w*)\.(\w+)")
+TESTING_SIZES = ("t2.micro", "t2.small", "t3.small")  # AWS advises against them for a prod domain
 GRAVITON_NAME = re.compile(r"a1\.|[a-z]+\d+g")
 
 
@@ -48,6 +49,8 @@ class Price(BaseModel):
         "rds_storage",
         "opensearch_storage",
         "ebs",
+        "ebs_iops",
+        "cpu_credits",
         "s3",
         "s3_retrieval",
         "nat_gateway",
@@ -67,14 +70,25 @@ class Size(NamedTuple):
     name: str
     pool: Pool
     vcpus: int
-    sustained_vcpus: float
+    baseline_vcpus: float  # the mean use that its price covers
     memory_gb: float
     monthly_price: float
+    surcharge: float  # a month, for each vCPU above the baseline; 0 if it is throttled instead
+
+    @property
+    def sustained_vcpus(self) -> float:
+        """The highest mean use that it serves without throttling."""
+        return self.vcpus if self.surcharge else self.baseline_vcpus
+
+    @property
+    def is_for_testing(self) -> bool:
+        return self.pool == Pool.SEARCH and self.name in TESTING_SIZES
 
     def outclasses(self, other: "Size") -> bool:
         """Whether this size can do all that the other can."""
         return (
             self.vcpus >= other.vcpus
+            and self.baseline_vcpus >= other.baseline_vcpus
             and self.sustained_vcpus >= other.sustained_vcpus
             and self.memory_gb >= other.memory_gb
         )
@@ -85,7 +99,7 @@ class PriceList:
 
     def __init__(self, rows: Iterable[Price]) -> None:
         self.rows: dict[tuple[str, str], Price] = {(row.service, row.sku): row for row in rows}
-        sizes = [_size(row) for row in self.rows.values() if row.service in SIZED_SERVICES]
+        sizes = [self._size(row) for row in self.rows.values() if row.service in SIZED_SERVICES]
         self.sizes: list[Size] = []
         # Each pool starts with its good buys, so that a search for the cheapest fit is short.
         self.good_buys: dict[Pool, range] = {}
@@ -106,6 +120,23 @@ class PriceList:
     def names(self, pool: Pool) -> list[str]:
         """The instance types of a pool, in alphabetical order."""
         return sorted(size.name for size in self.sizes if size.pool == pool)
+
+    def _size(self, row: Price) -> Size:
+        assert row.vcpu is not None and row.memory_gib is not None
+        name, _, engine = row.sku.partition(":")
+        pool = pool_of(SIZED_SERVICES[row.service], name, engine)
+        baseline, surcharge = 1.0, 0.0
+        if burstable := BURSTABLE_NAME.fullmatch(name):
+            family, scale = burstable.groups()
+            baseline = BURSTABLE_BASELINES.get(scale, 1.0)
+            # From T3 on, hosts and databases start in unlimited mode.
+            if family != "t2" and pool != Pool.SEARCH:
+                sku = "rds" if row.service == "rds" else "t4g" if pool == Pool.ARM else "t3"
+                surcharge = self.monthly("cpu_credits", sku)
+        monthly_price = row.usd * HOURS_PER_MONTH
+        return Size(
+            name, pool, row.vcpu, row.vcpu * baseline, row.memory_gib, monthly_price, surcharge
+        )
 
 
 def pool_of(kind: Kind, instance_type: str, engine: str) -> Pool:
@@ -130,16 +161,6 @@ def shipped_prices() -> PriceList:
         Price.model_validate({column: cell for column, cell in row.items() if cell})
         for row in csv.DictReader(lines)
     )
-
-
-def _size(row: Price) -> Size:
-    assert row.vcpu is not None and row.memory_gib is not None
-    name, _, engine = row.sku.partition(":")
-    pool = pool_of(SIZED_SERVICES[row.service], name, engine)
-    burstable = BURSTABLE_NAME.fullmatch(name)
-    baseline = BURSTABLE_BASELINES.get(burstable[1], 1.0) if burstable else 1.0
-    monthly_price = row.usd * HOURS_PER_MONTH
-    return Size(name, pool, row.vcpu, row.vcpu * baseline, row.memory_gib, monthly_price)
 
 
 def _split_good_buys(sizes: Iterable[Size]) -> tuple[list[Size], list[Size]]:

@@ -8,6 +8,7 @@ from casework.engine.compiler import inlined_rule
 from casework.engine.draws import bits, next_key
 from casework.engine.records import Floats, Rows
 from cloudsense.blueprints import UNKNOWN, Blueprint, Choice
+from cloudsense.sizing import surcharge
 from cloudsense.state import Ledger, Resource, Settings
 from cloudsense.vocabulary import Hours, Look, Stage
 
@@ -67,7 +68,7 @@ def draw_inventory(
     resource.storage_class = blueprint.storage_class
     resource.storage_price = blueprint.storage_price
     resource.is_cluster, resource.is_discounted = blueprint.is_cluster, blueprint.is_discounted
-    resource.is_replica = blueprint.is_replica
+    resource.is_replica, resource.is_gp2 = blueprint.is_replica, blueprint.is_gp2
     resource.stage = known_or(blueprint.stage, stage)
     resource.size = choices[
         blueprint.first_choice + int(part(key, 0) * blueprint.choice_count)
@@ -128,9 +129,12 @@ def draw_bucket_metrics(head: Ledger, resource: Resource, blueprint: Blueprint) 
 @inlined_rule
 def set_cost(task: Settings, resource: Resource, blueprint: Blueprint) -> None:
     """Price the resource. A stated cost is kept, and scales every other price of the resource."""
+    size = task.sizes[resource.size]
+    mean_millicores = int(resource.cpu_mean * size.peak_millicores * resource.nodes)
     list_price = (
         blueprint.fixed_cost
-        + task.sizes[resource.size].monthly_price * resource.nodes
+        + size.monthly_price * resource.nodes
+        + surcharge(mean_millicores, size, resource.nodes)
         + np.float64(resource.storage_price) * resource.storage_gb
         + blueprint.traffic_price * resource.traffic
     )

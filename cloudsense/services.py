@@ -193,10 +193,10 @@ def _blueprint(member: Member, prices: PriceList, storage_scale: float) -> dict[
 def _sizes_for(member: Member, prices: PriceList, typical_cost: float) -> list[int]:
     """Costs are kept level, or a few questions about the dearest resources would settle all."""
     billed_nodes = sum(member.nodes) / 2 * (2 if member.multi_az else 1)
-    # A burstable size could not sustain the busy samples that are drawn for it.
+    # A burstable size would be a poor choice for the busy samples that are drawn for it.
     distances = {
         index: abs(math.log(size.monthly_price * billed_nodes / typical_cost))
         for index, size in enumerate(prices.sizes)
-        if size.pool == member.pool and size.sustained_vcpus == size.vcpus
+        if size.pool == member.pool and size.baseline_vcpus == size.vcpus
     }
     return sorted(distances, key=distances.__getitem__)[: SIZE_CHOICES[member.pool]]

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from casework.engine.records import Mask
+from cloudsense.numeric import ACTION_NAMES
 from cloudsense.observation import HINT_SLOTS, HOURS_SLOTS, KIND_SLOTS, STAGE_SLOTS, Slot
 from cloudsense.vocabulary import Hours, Kind, Stage, Trap
 
@@ -14,6 +16,7 @@ class Sight(NamedTuple):
     is_cluster: bool
     is_replica: bool
     is_discounted: bool
+    can_schedule: bool  # AWS can stop it, and it is not always needed
     looks_idle: bool
     needed: Hours  # by itself or by its dependents, as far as is known
     cpu_mean: float
@@ -34,7 +37,7 @@ class Sight(NamedTuple):
 Strategy = Callable[[Sight], str]  # gives the name of a numeric action
 
 
-def numeric_sight(values: list[float]) -> Sight:
+def numeric_sight(values: list[float], mask: Mask) -> Sight:
     def first_set(start: int, stop: int) -> int:
         return values.index(1.0, start, stop) - start if 1.0 in values[start:stop] else 0
 
@@ -50,6 +53,7 @@ def numeric_sight(values: list[float]) -> Sight:
         is_cluster=bool(values[Slot.IS_CLUSTER]),
         is_replica=bool(values[Slot.IS_REPLICA]),
         is_discounted=bool(values[Slot.IS_DISCOUNTED]),
+        can_schedule=bool(mask[ACTION_NAMES.index("schedule")]),
         looks_idle=bool(values[Slot.LOOKS_IDLE]),
         needed=Hours(first_set(HOURS_SLOTS, HINT_SLOTS)),
         cpu_mean=values[Slot.CPU_MEAN],

@@ -29,9 +29,12 @@ class Capacity:
     """What one node of a size offers. Whole numbers make every comparison exact."""
 
     monthly_price: Float64
+    surcharge: Float64  # a month, for each millicore of mean use above the baseline
     peak_millicores: Int32
     sustained_millicores: Int32
+    baseline_millicores: Int32
     memory_mb: Int32
+    is_for_testing: Bool  # it is unstable under a production load
 
 
 class Odds:
@@ -44,6 +47,8 @@ class Odds:
 
 class Settings:
     damage_multiple: Float64
+    gp3_price: Float64
+    iops_price: Float64
     usage_odds: Odds
     commitment_odds: Odds
     class_price: Annotated[Float64Array, len(StorageClass)]
@@ -62,7 +67,7 @@ class Needs:
     memory_mb: Int64
     peak_millicores: Int32
     mean_millicores: Int32
-    storage_gb: Int32
+    storage_gb: Int32  # the data on its disk, without free space
     reads: Float32  # how many times over a bucket's contents are read in a month
     stake: Float32  # the monthly cost of the live resources that would go down with it
     fit_size: Int16  # the cheapest size and node count that meet these needs
@@ -93,6 +98,8 @@ class Resource:
     storage_class: Int8
     is_cluster: Bool  # its node count can change
     is_replica: Bool
+    has_replica: Bool
+    is_gp2: Bool  # a volume of the older type, which can move to gp3
     is_critical: Bool
     has_backups: Bool
     is_discounted: Bool  # it already has a schedule, autoscaling or a lifecycle policy

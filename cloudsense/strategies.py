@@ -23,7 +23,7 @@ def reference(sight: Sight) -> str:
         return choice
     if sight.kind == Kind.S3 and sight.usage_hint and not sight.looks_idle:
         return "next"  # a bucket that may have a busy season has too little left to gain
-    if choice not in HARMLESS_CHOICES:
+    if choice not in HARMLESS_CHOICES and (sight.kind, choice) != (Kind.EBS, "rightsize"):
         return ASK
     if not sight.commitment_hint:
         return choice
@@ -36,6 +36,8 @@ def best_if_all_is_known(sight: Sight) -> str:
         return "terminate"
     if sight.kind == Kind.S3:
         return best_for_bucket(sight)
+    if sight.kind == Kind.EBS and sight.can_shrink:
+        return "rightsize"  # from gp2 to gp3
     if sight.kind > Kind.ELASTICSEARCH or sight.reserved:
         return "next"
     discount = best_discount(sight)
@@ -58,7 +60,7 @@ def best_for_bucket(sight: Sight) -> str:
 def best_discount(sight: Sight) -> str | None:
     if sight.is_discounted:
         return None
-    if sight.needed == Hours.BUSINESS_HOURS and sight.kind != Kind.ELASTICSEARCH:
+    if sight.needed == Hours.BUSINESS_HOURS and sight.can_schedule:
         return "schedule"
     can_autoscale = sight.is_cluster and sight.kind in (Kind.EC2, Kind.KUBERNETES)
     is_spiky = sight.cpu_mean < SPIKY * sight.cpu_peak

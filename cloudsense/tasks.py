@@ -102,6 +102,8 @@ class AuditTask(Task):
             is_generated=self.account is None,
             has_gateways=self.has_gateways,
             damage_multiple=self.damage_multiple,
+            gp3_price=prices.unit("ebs", "gp3"),
+            iops_price=prices.unit("ebs_iops", "gp3"),
             usage_odds=_odds(self.usage_trap_rate, self.hint_accuracy),
             commitment_odds=_odds(self.commitment_trap_rate, self.hint_accuracy),
             class_price=[prices.unit("s3", sku) for sku in skus],
@@ -112,9 +114,12 @@ class AuditTask(Task):
         settings["sizes"][0, : len(prices.sizes)] = [
             (
                 size.monthly_price,
+                size.surcharge / MILLICORES_PER_VCPU,
                 size.vcpus * MILLICORES_PER_VCPU,
                 round(size.sustained_vcpus * MILLICORES_PER_VCPU),
+                round(size.baseline_vcpus * MILLICORES_PER_VCPU),
                 round(size.memory_gb * MB_PER_GB),
+                size.is_for_testing,
             )
             for size in prices.sizes
         ]

@@ -8,11 +8,12 @@ from cloudsense.describe import ELASTICSEARCH
 from cloudsense.episode import CloudEpisode, Move
 from cloudsense.lines import findings_line, quoted, resource_parts
 from cloudsense.models import CloudAction
-from cloudsense.prices import PriceList
+from cloudsense.prices import BURSTABLE_BASELINES, STORAGE_CLASS_SKUS, PriceList
 from cloudsense.shorthand import MOVES
-from cloudsense.vocabulary import Pool
+from cloudsense.vocabulary import Pool, StorageClass
 
 OPEN_IDS_SHOWN = 3
+COLDER_CLASSES = tuple(StorageClass)[1 : StorageClass.GLACIER_DEEP_ARCHIVE + 1]
 POOL_TITLES = (
     "ec2 and kubernetes",
     "the same on ARM",
@@ -42,20 +43,20 @@ request_more_info reveals a resource's true demand, its owner's note and undecla
 Every other action is that resource's one final decision:
 - terminate_resource
 - rightsize_resource (ec2, rds, kubernetes, elasticsearch): new_config has any of instance_type, \
-node_count, storage_gb. Keep at least 2 nodes in a cluster.
+node_count, storage_gb. Keep at least 2 nodes in a cluster, and a fifth of a disk free. An rds \
+disk cannot shrink. For a gp2 ebs volume, "volume_type": "gp3" is safe.
 - purchase_reservation (the same four): 30-37% off for a year; wasted if the workload retires.
 - schedule_uptime (ec2, rds, kubernetes): "schedule" is "business_hours" (70% off) or \
-"weekday_only" (29% off).
+"weekday_only" (29% off). An rds replica or its primary cannot be stopped.
 - enable_autoscaling (ec2 and kubernetes with several nodes): up to 65% off, if CPU is far \
 below its peak.
   These three also take a new size in new_config. Nothing saves on compute that is already reserved.
 - add_lifecycle_policy (s3): objects over 30 days old move to INFREQUENT_ACCESS.
-- change_storage_class (s3): "storage_class" is INFREQUENT_ACCESS (46% off, $0.01 a GB read), \
-GLACIER_INSTANT (83% off, $0.03 a GB read) or GLACIER_DEEP_ARCHIVE (96% off; any read is an \
-outage). Glacier charges for objects that are deleted young.
+- change_storage_class (s3): "storage_class" is {classes}. Glacier charges for objects that are \
+deleted young.
 - skip_resource: leave it alone. So does never deciding, which takes no step.
 
-Good buys, as name vCPU/GB $ a month. A t size sustains only 5-40% of its vCPUs.
+Good buys, as name vCPU/GB $ a month. {bursting}
 {sizes}"""
 
 
@@ -63,7 +64,35 @@ def instructions(episode: CloudEpisode) -> str:
     task = episode.task
     pools = sorted({row.pool for row in episode.rows if row.kind <= ELASTICSEARCH})
     sizes = "\n".join(size_line(task.price_list, pool) for pool in pools)
-    return INSTRUCTIONS.format(goal=task.description, damage=task.damage_multiple, sizes=sizes)
+    return INSTRUCTIONS.format(
+        goal=task.description,
+        damage=task.damage_multiple,
+        classes=class_offers(task.price_list),
+        bursting=bursting_terms(task.price_list),
+        sizes=sizes,
+    )
+
+
+def class_offers(prices: PriceList) -> str:
+    def offer(storage_class: StorageClass) -> str:
+        sku = STORAGE_CLASS_SKUS[storage_class]
+        cut = 1 - prices.unit("s3", sku) / prices.unit("s3", "standard")
+        price = f"{cut:.0%} off" if cut >= 0 else f"{-cut:.0%} dearer"
+        if storage_class == StorageClass.GLACIER_DEEP_ARCHIVE:
+            return f"{storage_class.name} ({price}; any read is an outage)"
+        return f"{storage_class.name} ({price}, ${prices.unit('s3_retrieval', sku):g} a GB read)"
+
+    return "{}, {} or {}".format(*map(offer, COLDER_CLASSES))
+
+
+def bursting_terms(prices: PriceList) -> str:
+    t3, t4g, rds = (prices.monthly("cpu_credits", sku) for sku in ("t3", "t4g", "rds"))
+    baselines = ", ".join(f"{scale} {share:.0%}" for scale, share in BURSTABLE_BASELINES.items())
+    return (
+        f"A t size's price covers a mean CPU of: {baselines}. Each vCPU above that costs "
+        f"${t3:.0f} a month (t4g ${t4g:.0f}, rds ${rds:.0f}). Elasticsearch is throttled instead, "
+        "and in prod is unstable on t3.small."
+    )
 
 
 @lru_cache(maxsize=64)

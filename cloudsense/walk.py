@@ -26,8 +26,9 @@ def in_both_views(kind: BaselineKind, strategy: Strategy) -> Baseline:
 
     def numeric(context: Context) -> NumericPolicy:
         def policy(observation: Floats, info: Info) -> int:
-            action = ACTION_NAMES.index(strategy(numeric_sight(observation.tolist())))
-            return action if info["action_mask"][action] else NEXT
+            mask = info["action_mask"]
+            action = ACTION_NAMES.index(strategy(numeric_sight(observation.tolist(), mask)))
+            return action if mask[action] else NEXT
 
         return policy
 
@@ -69,6 +70,12 @@ class Survey:
     def __init__(self, resources: list[CloudResource]) -> None:
         row_of = {resource.resource_id: index for index, resource in enumerate(resources)}
         needs = [[row_of[other] for other in resource.dependencies] for resource in resources]
+        self.primaries = {
+            other
+            for resource, needed in zip(resources, needs, strict=True)
+            for other in needed
+            if is_replica(resource.current_config) and resources[other].resource_type == "rds"
+        }
         own_hours = [hours_of(resource) for resource in resources]
         self.needed = [Hours.NEVER] * len(resources)
         for hours in Hours:
@@ -81,15 +88,20 @@ class Survey:
         config, use, found = resource.current_config, resource.utilization, resource.findings
         reads = (found.look_back if found else use).get("read_percent_monthly", 0) / 100
         is_reserved = config.get("reservation_status") == "reserved"
+        kind = Kind[resource.resource_type.upper()]
+        needed = Hours[found.needed.upper()] if found else self.needed[index]
+        replicates = is_replica(config) or index in self.primaries
+        can_stop = kind < Kind.ELASTICSEARCH and not (replicates or is_discounted(config))
         return Sight(
-            kind=Kind[resource.resource_type.upper()],
+            kind=kind,
             stage=Stage[resource.environment.upper()],
             is_critical=resource.is_critical,
             is_cluster=config.get("node_count", 1) > 1,
             is_replica=is_replica(config),
             is_discounted=is_discounted(config),
+            can_schedule=can_stop and needed != Hours.ALWAYS,
             looks_idle=resource.usage_pattern in QUIET_PATTERNS,
-            needed=Hours[found.needed.upper()] if found else self.needed[index],
+            needed=needed,
             cpu_mean=use.get("cpu_percent", 0) / 100,
             cpu_peak=use.get("cpu_peak_percent", 0) / 100,
             reads=reads,
@@ -141,9 +153,9 @@ def decision(name: str, sight: Sight, resource: CloudResource) -> CloudAction | 
     config = dict(resource.recommendation or {}) if resizes else {}
     if measure == Measure.RESIZE and not config:
         return None
-    if measure == Measure.RUN_BUSINESS_HOURS and sight.needed == Hours.ALWAYS:
+    if measure == Measure.RUN_BUSINESS_HOURS and not sight.can_schedule:
         return None
-    measure = Measure(measure_for(measure, resizes, sight.kind, sight.needed))
+    measure = Measure(measure_for(measure, resizes, sight.can_schedule, sight.needed))
     if measure in SCHEDULE_NAMES:
         config["schedule"] = SCHEDULE_NAMES[measure]
     if measure == Measure.MOVE_CLASS:

@@ -34,7 +34,7 @@ def facts_of(entry: Entry, trace: Trace | None, prices: PriceList) -> Facts:
         "is_critical": entry.is_critical,
         "has_backups": entry.has_backups,
         "is_reserved": entry.is_reserved,
-        "is_replica": is_replica(entry.current_config),
+        "is_replica": kind == Kind.RDS and is_replica(entry.current_config),
         "is_discounted": is_discounted(entry.current_config),
         **price_facts(entry, kind, prices),
         **usage_facts(entry, kind, trace),
@@ -58,6 +58,7 @@ def price_facts(entry: Entry, kind: Kind, prices: PriceList) -> Facts:
     elif kind in (Kind.S3, Kind.EBS):
         facts["storage_class"] = StorageClass[entry.storage_class]
         facts["storage_price"] = storage_price(entry, kind, prices)
+        facts["is_gp2"] = kind == Kind.EBS and entry.volume_type.lower() == "gp2"
         if entry.size_gb is not None:
             storage_gb = entry.size_gb
         elif entry.monthly_cost is not None:

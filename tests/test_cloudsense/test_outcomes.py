@@ -1,6 +1,7 @@
 """What each decision saves and breaks, against figures worked out from the price list."""
 
 import copy
+import math
 import random
 from itertools import product
 
@@ -10,7 +11,7 @@ from pytest import approx
 from cloudsense.models import ActionType
 from cloudsense.plans import suitable_actions
 from cloudsense.review import verdicts
-from cloudsense.vocabulary import Pool, Trap
+from cloudsense.vocabulary import Kind, Pool, Trap
 from tests.test_cloudsense.helpers import (
     HARDEST,
     HOURS,
@@ -145,9 +146,13 @@ def every_decision(episode, index):
                 yield action(action_type, resource_id, storage_class=name)
         elif action_type in ("skip_resource", "terminate_resource", "add_lifecycle_policy"):
             yield action(action_type, resource_id)
+        elif row.is_gp2:
+            yield action(action_type, resource_id, volume_type="gp3")
         else:
-            needed_gb = int(episode.lane.cases[index].truth.storage_gb)
-            disks = [{"storage_gb": needed_gb + more} for more in (-1, 0)] if needed_gb else [{}]
+            roomy_gb = math.ceil(episode.lane.cases[index].truth.storage_gb / 0.8)
+            disks = [{}]
+            if row.kind == Kind.ELASTICSEARCH:
+                disks += [{"storage_gb": roomy_gb + more} for more in (-1, 0)]
             hours = [{}, {"schedule": "business_hours"}][: 1 + (action_type == "schedule_uptime")]
             counts = range(1, 2 * row.nodes + 1) if row.is_cluster else [1]
             names = episode.task.price_list.names(Pool(row.pool))
@@ -158,7 +163,24 @@ def every_decision(episode, index):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_the_scale_is_the_best_that_any_typed_decision_reaches(seed):
-    episode = started(HARDEST, seed)
+    check_scale(started(HARDEST, seed))
+
+
+def test_the_scale_is_the_best_among_burstable_sizes_too(tmp_path):
+    hosts = [
+        host(
+            f"h{index}", size, cpu, cpu + 15, 20, config={"node_count": nodes}, usage_pattern=hours
+        )
+        for index, (size, cpu, nodes, hours) in enumerate(
+            product(
+                ("t3.large", "m5.xlarge"), (12, 25, 60), (1, 3), ("business_hours", "always_on")
+            )
+        )
+    ]
+    check_scale(started(account=write_account(tmp_path, *hosts)))
+
+
+def check_scale(episode):
     head, fresh_head = episode.lane.head, episode.lane.heads.copy()
     total = 0.0
     for index in range(len(episode.rows)):
