@@ -53,3 +53,16 @@ interop-rllib: .venv-rllib/ready
 	$(PYTHON) -m venv .venv-$*
 	.venv-$*/bin/pip install --quiet -c constraints.txt -e ".[$*]"
 	touch $@
+
+.PHONY: test-numba test-numba-oldest test-numba-newest
+test-numba: test-numba-oldest test-numba-newest
+
+# The engine uses Numba's internals, so both ends of the range in pyproject.toml are tested.
+NUMBA_oldest := numba==0.61.0
+NUMBA_newest := numba
+test-numba-oldest test-numba-newest: test-numba-%:
+	$(PYTHON) -m venv .venv-numba-$*
+	.venv-numba-$*/bin/pip install --quiet --upgrade -e . "$(NUMBA_$*)" hypothesis pytest
+	.venv-numba-$*/bin/pytest -k "not sb3" tests/test_engine/test_cache.py \
+		tests/test_engine/test_draws.py tests/test_contract/test_batches.py \
+		tests/test_contract/test_views.py

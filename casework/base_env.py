@@ -15,15 +15,16 @@ from casework.render import RENDER_MODES, check_render_mode, render_panel
 ObservationT = TypeVar("ObservationT")
 ActionT = TypeVar("ActionT")
 
+RENDER_METADATA: dict[str, Any] = {"render_modes": list(RENDER_MODES), "render_fps": 2}
+
 
 class BaseEnv(gym.Env[ObservationT, ActionT]):
-    metadata = {"render_modes": list(RENDER_MODES), "render_fps": 2}  # noqa: RUF012
+    metadata = RENDER_METADATA  # `gym.make` reads this from the class
     lane: Lane
     view: View
 
     def __init__(self, game: Game, task: Any, render_mode: str | None) -> None:
-        # One dict for each instance, because some vector environments write into it.
-        self.metadata = dict(self.metadata)
+        self.metadata = metadata_of(game)
         self.render_mode = check_render_mode(render_mode)
         self.game = game
         self.task = task
@@ -55,6 +56,11 @@ class BaseEnv(gym.Env[ObservationT, ActionT]):
         refuse_options(options)
         if seed is not None:
             super().reset(seed=checked_seed(seed))
+
+
+def metadata_of(game: Game) -> dict[str, Any]:
+    """A new dict for each environment, because some vector environments write into it."""
+    return {**RENDER_METADATA, "rules_revision": game.rules_revision}
 
 
 def refuse_options(options: dict[str, Any] | None) -> None:

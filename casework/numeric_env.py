@@ -1,8 +1,9 @@
 """The numeric view as a Gymnasium `Env`."""
 
 from collections.abc import Mapping
+from copy import copy
 from operator import index
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -74,6 +75,13 @@ class NumericEnv(BaseEnv[Floats, Any]):
         if not self.lane.started:
             raise NotRunningError
         return np.asarray(self.lane.action_masks()[0])
+
+    def playing(self, lane: Lane) -> Self:
+        """An environment like this one whose state is the given lane of a batch."""
+        env = copy(self)
+        env.lane, env._running = lane, lane.started and not lane.head["done"]
+        env._np_random_seed = int(lane.head["seed"])
+        return env
 
 
 def blank_info(measure_names: tuple[str, ...]) -> Info:

@@ -23,7 +23,7 @@ def make_sb3(
     render_mode: str | None = None,
     **settings: Any,
 ) -> "SB3VecEnv":
-    """A native, batched `VecEnv`. Lane i plays as a single environment seeded with `seed + i`."""
+    """A native, batched `VecEnv`. Different seeds give it different worlds in every lane."""
     require_extra("train")
     from casework.sb3_env import SB3VecEnv
 

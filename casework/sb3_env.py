@@ -9,13 +9,15 @@ import numpy as np
 from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
-from casework.base_env import refuse_options
+from casework.base_env import metadata_of, refuse_options
 from casework.engine.batch import Batch, Outputs
+from casework.engine.draws import GOLDEN_GAMMA
+from casework.engine.lanes import checked_seed
 from casework.engine.records import Floats, Records
 from casework.game import Game
 from casework.numeric_env import blank_info
 from casework.policy import Info
-from casework.render import RENDER_MODES, check_render_mode, render_lanes
+from casework.render import check_render_mode, render_lanes
 from casework.spaces import numeric_spaces
 
 
@@ -34,20 +36,31 @@ class SB3VecEnv(VecEnv):
         self.game, self.task = game, task
         self.batch = Batch(game.rules, task.layout, split, n_envs, num_threads)
         self.render_mode = check_render_mode(render_mode)
-        self.metadata = {"render_modes": list(RENDER_MODES)}
         self.observation_names = game.rules.observation_names
         self.action_names = game.rules.action_names
         super().__init__(n_envs, *numeric_spaces(game.rules))
+        self.metadata = {**metadata_of(game), **self.metadata}  # SB3 chooses the render modes
         self._blank_info = blank_info(game.rules.measure_names)
         self._lengths = np.zeros(n_envs, np.int64)
         self._start_time = time.time()
 
+    def seed(self, seed: int | None = None) -> Sequence[int | None]:
+        """Seed the next reset, and give each lane's seed. Lane 0 gets `seed` itself.
+
+        Every algorithm calls this with its own seed. Stable-Baselines3's `seed + i` would give the
+        runs with seeds 1 and 2 nearly the same worlds, so these seeds lie far apart.
+        """
+        first = checked_seed(super().seed(seed)[0])
+        self._seeds = [(first + lane * int(GOLDEN_GAMMA)) % 2**64 for lane in range(self.num_envs)]
+        return self._seeds
+
     def reset(self) -> Floats:
         refuse_options(next(filter(None, self._options), None))
-        self.batch.seed_from(self._seeds[0])
-        self._reset_seeds()
-        outputs = self.batch.reset()
-        self._lengths[:] = 0
+        with self.batch.one_caller:
+            self.batch.seed(self._seeds)
+            self._reset_seeds()
+            outputs = self.batch.reset()
+            self._lengths[:] = 0
         self.reset_infos = self._infos(outputs)
         return outputs.observations
 
@@ -55,12 +68,13 @@ class SB3VecEnv(VecEnv):
         self._actions = actions
 
     def step_wait(self) -> VecEnvStepReturn:
-        outputs = self.batch.step(self._actions)
-        self._lengths += 1
-        infos = self._infos(outputs)
-        dones = outputs.flags[0]
-        if dones.any():
-            self._restart_finished(np.flatnonzero(dones), outputs, infos)
+        with self.batch.one_caller:
+            outputs = self.batch.step(self._actions)
+            self._lengths += 1
+            infos = self._infos(outputs)
+            dones = outputs.flags[0]
+            if dones.any():
+                self._restart_finished(np.flatnonzero(dones), outputs, infos)
         return outputs.observations, outputs.numbers[0].astype(np.float32), dones, infos
 
     def action_masks(self) -> Records:
@@ -70,7 +84,7 @@ class SB3VecEnv(VecEnv):
         return render_lanes(self.game, self.task, self.batch, "rgb_array")
 
     def close(self) -> None:
-        """A batch holds nothing but memory."""
+        self.batch.workers.close()
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
         return [getattr(self, attr_name) for _ in self._get_indices(indices)]

@@ -8,13 +8,13 @@ import numpy as np
 from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
 
-from casework.base_env import refuse_options
+from casework.base_env import metadata_of, refuse_options
 from casework.engine.batch import Batch, Outputs
+from casework.engine.lanes import checked_seed
 from casework.engine.records import Floats, Records
-from casework.game import load_game
+from casework.errors import NotRunningError
+from casework.numeric_env import NumericEnv
 from casework.policy import Info
-from casework.render import RENDER_MODES, check_render_mode, render_lanes
-from casework.spaces import numeric_spaces
 
 
 class VectorEnv(gym.vector.VectorEnv[Floats, Any, Records]):
@@ -33,51 +33,121 @@ class VectorEnv(gym.vector.VectorEnv[Floats, Any, Records]):
         **settings: Any,
     ) -> None:
         mode = AutoresetMode(autoreset_mode)
-        if mode is AutoresetMode.DISABLED:
-            raise ValueError("The native batch resets on the next step or on the same step.")
-        self.metadata = {"autoreset_mode": mode, "render_modes": [*RENDER_MODES], "render_fps": 2}
-        self.render_mode = check_render_mode(render_mode)
-        self.game = load_game(game)
-        self.task = self.game.task(task_id, config, **settings)
+        self._single = single = NumericEnv(game, task_id, split, config, render_mode, **settings)
+        self.game, self.task, self.render_mode = single.game, single.task, single.render_mode
+        self.metadata = {**metadata_of(self.game), "autoreset_mode": mode}
         rules = self.game.rules
         self.batch = Batch(rules, self.task.layout, split, num_envs, num_threads)
         self.num_envs = num_envs
-        self.single_observation_space, self.single_action_space = numeric_spaces(rules)
+        self.single_observation_space = single.observation_space
+        self.single_action_space = single.action_space
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
         self.observation_names, self.action_names = rules.observation_names, rules.action_names
         self._same_step = mode is AutoresetMode.SAME_STEP
+        self._resets_itself = mode is not AutoresetMode.DISABLED
         self._number_rows = tuple(enumerate(("score", *rules.measure_names), start=1))
         keys = ("action_mask", "invalid_action", "score", *rules.measure_names)
         self._presence_keys = tuple(f"_{key}" for key in keys)
         self._every_lane = np.ones(num_envs, bool)
 
     def reset(
-        self, *, seed: int | Sequence[int] | None = None, options: dict[str, Any] | None = None
+        self,
+        *,
+        seed: int | Sequence[int | None] | None = None,
+        options: dict[str, Any] | None = None,
     ) -> tuple[Floats, Info]:
+        """Start the next episode in every lane.
+
+        Args:
+            seed: One seed, which gives lane i `seed + i`, or a list with one for each lane. A lane
+                whose seed is None goes on to the next world of the seed that it has.
+            options: `{"reset_mask": booleans}` resets only the lanes that are true.
+        """
+        options = dict(options or {})
+        chosen = self._checked_mask(options.pop("reset_mask", self._every_lane))
         refuse_options(options)
-        if isinstance(seed, Sequence):
-            self.batch.seed(seed)
-        else:
-            self.batch.seed_from(seed)
-        outputs = self.batch.reset()
-        return outputs.observations, self._info(outputs, self._every_lane.copy())
+        with self.batch.one_caller:
+            if seed is not None:
+                self.batch.seed(self._seeds_of(chosen, seed))
+            self.batch.seed_from(None)
+            outputs = self.batch.reset(chosen)
+        outputs.masks[~chosen] = 0  # as in Gymnasium, only the lanes that were reset have an info
+        return outputs.observations, self._info(outputs, chosen)
 
     def step(self, actions: Any) -> tuple[Floats, Records, Records, Records, Info]:
-        outputs = self.batch.step(actions)
-        dones = outputs.flags[0]
-        info = self._info(outputs, self._every_lane.copy())
-        if self._same_step and dones.any():
-            info.update(self._restart_finished(outputs))
+        """Play one action in each lane."""
+        with self.batch.one_caller:
+            if not self._resets_itself:
+                self._require_every_lane_running()
+            outputs = self.batch.step(actions)
+            dones = outputs.flags[0]
+            info = self._info(outputs, self._every_lane.copy())
+            if self._same_step and dones.any():
+                info.update(self._restart_finished(outputs))
         return outputs.observations, outputs.numbers[0], dones, np.zeros(self.num_envs, bool), info
 
     def action_masks(self) -> Records:
+        """The legal actions as booleans, with a row for each lane."""
         return self.batch.action_masks()
 
     def render(self) -> tuple[Any, ...] | None:
-        if self.render_mode is None:
-            return None
-        return tuple(render_lanes(self.game, self.task, self.batch, self.render_mode))
+        """A frame for each lane."""
+        return self.call("render") if self.render_mode else None
+
+    def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
+        """Call a method of the single environment in each lane, or read an attribute of it.
+
+        Args:
+            name: Such as "debrief" or "task".
+            *args: Passed to the method.
+            **kwargs: Passed to the method.
+        """
+        if name in ("reset", "step", "close"):
+            raise ValueError(f"Call {name}() on the batch itself.")
+        self.batch.seed_from(None)
+        envs = (self._single.playing(self.batch.lane(lane)) for lane in range(self.num_envs))
+        found = (getattr(env, name) for env in envs)
+        return tuple(value(*args, **kwargs) if callable(value) else value for value in found)
+
+    def get_attr(self, name: str) -> tuple[Any, ...]:
+        """The attribute `name` of the single environment in each lane."""
+        return self.call(name)
+
+    @property
+    def np_random_seed(self) -> tuple[int, ...]:  # type: ignore[override]
+        """Each lane's seed, which was drawn at random if none was given."""
+        return self.get_attr("np_random_seed")
+
+    def close_extras(self, **kwargs: Any) -> None:
+        """End the batch's threads."""
+        self.batch.workers.close()
+
+    def _checked_mask(self, mask: Any) -> Records:
+        chosen = np.array(mask)
+        if chosen.shape != (self.num_envs,) or chosen.dtype != bool:
+            raise ValueError(
+                f"A reset_mask has {self.num_envs} booleans, one a lane, "
+                f"not {chosen.dtype} of shape {chosen.shape}."
+            )
+        if not self.batch.started and not chosen.all():
+            raise NotRunningError("The first reset() must start every lane.")
+        return chosen
+
+    def _seeds_of(self, chosen: Records, seed: Any) -> list[int | None]:
+        if not isinstance(seed, Sequence | np.ndarray):
+            seed = range(checked_seed(seed), int(seed) + self.num_envs)
+        if len(seed) != self.num_envs:
+            raise ValueError(f"Expected {self.num_envs} seeds, one a lane, not {len(seed)}.")
+        return [one if is_chosen else None for one, is_chosen in zip(seed, chosen, strict=True)]
+
+    def _require_every_lane_running(self) -> None:
+        finished = np.flatnonzero(self.batch.heads["done"])
+        if len(finished):
+            raise NotRunningError(
+                f"Lane {finished[0]} has finished and autoreset is disabled. "
+                "Call reset(options={'reset_mask': terminated}) first."
+            )
 
     def _info(self, outputs: Outputs, present: Records) -> Info:
         _, masks, numbers, flags = outputs

@@ -1,7 +1,6 @@
 """Many lanes stepped by one compiled call, for the Gymnasium and SB3 vector environments."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, partial
 from itertools import pairwise
 from typing import NamedTuple
@@ -13,6 +12,7 @@ from casework.engine.drivers import drivers_for
 from casework.engine.lanes import Lanes
 from casework.engine.records import Floats, Mask, Records
 from casework.engine.rules import Layout, Rules
+from casework.engine.threads import OneCaller, Workers
 from casework.errors import NotRunningError
 
 
@@ -34,10 +34,18 @@ class Batch(Lanes):
         super().__init__(rules, layout, split, count)
         edges = np.linspace(0, count, min(num_threads, count) + 1).astype(int).tolist()
         self.slices = list(pairwise(edges))
+        self.workers = Workers()
+        self.one_caller = OneCaller()  # adapters hold this through each whole reset or step
 
-    def reset(self) -> Outputs:
+    def reset(self, chosen: Records | None = None) -> Outputs:
+        """Start the next episode in every lane, or in those that are true in `chosen`."""
         outputs = self._new_outputs()
-        self.start(np.arange(len(self.heads)), outputs.observations, outputs.masks)
+        shown = outputs.observations, outputs.masks
+        if chosen is None:
+            self.start(np.arange(len(self.heads)), *shown)
+        else:
+            self.start(np.flatnonzero(chosen), *shown)
+            self.start(np.flatnonzero(~chosen), *shown, anew=False)
         return outputs
 
     def step(self, actions: ArrayLike) -> Outputs:
@@ -73,16 +81,5 @@ class Batch(Lanes):
         tables, actions = self.layout.tables, np.zeros(1, np.int64)
         step_many = drivers_for(self.rules).step_many
         step = self._bind(step_many, tables, 0, 0, actions, *self._new_outputs())
-        own_step, *other_steps = (partial(step, tables, *span) for span in self.slices)
-        if not other_steps:
-            return own_step
-        pool = ThreadPoolExecutor(len(other_steps))
-
-        def step_in_threads(*arrays: Records) -> bool:
-            jobs = [pool.submit(other_step, *arrays) for other_step in other_steps]
-            known: bool = own_step(*arrays)
-            for job in jobs:
-                job.result()
-            return known
-
-        return step_in_threads
+        steps = [partial(step, tables, *span) for span in self.slices]
+        return steps[0] if len(steps) == 1 else partial(self.workers.run, steps)

@@ -1,16 +1,19 @@
-"""Compilation with an on-disk cache that cannot go stale."""
+"""Marking functions as rules, and compiling the drivers that call them."""
 
 import hashlib
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import register_jitable
+
+from casework.engine.cache import DriverCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -20,24 +23,26 @@ OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 def rule(function: Function) -> Function:
     """Make a function callable from compiled code. It stays a plain Python function too."""
-    return cast(Function, register_jitable(**OPTIONS, forceinline=False)(function))
+    return register_rule(function, forceinline=False)
 
 
 def inlined_rule(function: Function) -> Function:
     """A `rule` that is always inlined: faster on a hot path, slower to compile."""
-    return cast(Function, register_jitable(**OPTIONS, forceinline=True)(function))
+    return register_rule(function, forceinline=True)
+
+
+def register_rule(function: Function, **options: bool) -> Function:
+    vars(function)["rule_options"] = OPTIONS | options  # part of its fingerprint
+    return cast(Function, register_jitable(**OPTIONS, **options)(function))
 
 
 def compile_driver(driver: Callable[..., Any], label: str, package: str, **options: bool) -> Any:
-    """Compile a closure over the rules of `package`, on its first call.
-
-    Numba notices changes to the driver's own file only, and closures of one function share a
-    cache file. The name given here separates them by environment and by source content.
-    """
-    driver.__qualname__ = f"{label}.{package}.{source_digest(package)}"
-    dispatcher = numba.njit(**(OPTIONS | options))(driver)
+    """Compile a function that calls the rules of `package`, on its first call, and cache it."""
+    with jit_enabled():
+        dispatcher = numba.njit(**(OPTIONS | options))(driver)
+    dispatcher.compile = jit_enabled()(dispatcher.compile)
     with suppress(RuntimeError):  # with no folder to write in, each process compiles for itself
-        dispatcher.enable_caching()
+        dispatcher._cache = DriverCache(driver, f"{label}.{package}", OPTIONS | options)
     NOTICE.packages[dispatcher] = package
     return dispatcher
 
@@ -53,6 +58,22 @@ def source_digest(package: str) -> str:
         if "__pycache__" not in path.parts and path.is_file():
             digest.update(path.read_bytes())
     return digest.hexdigest()[:16]
+
+
+@contextmanager
+def jit_enabled() -> Iterator[None]:
+    """Lift `NUMBA_DISABLE_JIT` for our own drivers, and leave it in force for other code.
+
+    Run as Python, rules would score differently: NumPy keeps sums of small integers small, where
+    Numba widens them to 64 bits.
+    """
+    settings = vars(numba.config)
+    with global_compiler_lock:
+        disabled, settings["DISABLE_JIT"] = settings["DISABLE_JIT"], 0
+        try:
+            yield
+        finally:
+            settings["DISABLE_JIT"] = disabled
 
 
 class CompileNotice(event.Listener):

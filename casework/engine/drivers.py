@@ -82,12 +82,15 @@ def drivers_for(rules: Rules) -> Drivers:
         cases: Records,
         tables: Tables,
         lanes: Records,
+        anew: bool,
         observations: Floats,
         masks: Mask,
     ) -> None:
+        """Show the given lanes, after starting their next episodes if `anew`."""
         for lane in lanes:
             task, head, rows = tasks[0], heads[lane], cases[lane]
-            begin(start, task, head, rows, tables)
+            if anew:
+                begin(start, task, head, rows, tables)
             show(legal, observe, sizes, task, head, rows, observations[lane], masks[lane])
 
     def step_one(

@@ -32,28 +32,41 @@ class Lanes:
         self.heads = np.zeros(count, record_dtype(rules.head))
         self.tables_of_cases = np.zeros((count, layout.case_count), record_dtype(rules.case))
         self.heads["test_split"] = split == "test"
-        self.started = False
+        self.seeded = self.started = False
 
-    def seed(self, seeds: Sequence[int]) -> None:
-        """Make each lane's next episode the first one of its seed."""
-        if len(seeds) != len(self.heads):
-            raise ValueError(f"Expected {len(self.heads)} seeds, one a lane, not {len(seeds)}.")
-        self.heads["seed"] = [checked_seed(seed) % 2**64 for seed in seeds]
-        self.heads["episode"] = 0
+    def seed(self, seeds: Sequence[int | None]) -> None:
+        """Make each lane's next episode the first one of its seed. With None, a lane carries on."""
+        lanes = [lane for lane, seed in enumerate(seeds) if seed is not None]
+        numbers = [checked_seed(seeds[lane]) % 2**64 for lane in lanes]
+        self.seed_from(None)
+        self.heads["seed"][lanes] = numbers
+        self.heads["episode"][lanes] = 0
 
     def seed_from(self, seed: int | None) -> None:
-        """Give lane i the seed `seed + i`. With None, started lanes carry on."""
-        if seed is None and self.started:
+        """Give lane i the seed `seed + i`. With None, lanes that have seeds carry on."""
+        if seed is None and self.seeded:
             return
         first = secrets.randbits(63) if seed is None else checked_seed(seed)
         self.heads["seed"] = np.arange(len(self.heads), dtype=np.uint64) + np.uint64(first % 2**64)
         self.heads["episode"] = 0
+        self.seeded = True
 
-    def start(self, lanes: Records, observations: Floats, masks: Mask) -> None:
-        """Begin the next episode in the given lanes, and write their rows of the two outputs."""
+    def start(self, lanes: Records, observations: Floats, masks: Mask, anew: bool = True) -> None:
+        """Begin the next episode in the given lanes, and write their rows of the two outputs.
+
+        Without `anew`, the lanes stay as they are and only their rows are written.
+        """
         start_many = drivers_for(self.rules).start_many
-        start_many(*self.arrays, self.layout.tables, lanes, observations, masks)
-        self.started = True
+        start_many(*self.arrays, self.layout.tables, lanes, anew, observations, masks)
+        self.seeded = self.started = True
+
+    def lane(self, index: int) -> "Lane":
+        """One of these lanes by itself. It shares their memory, so it follows their play."""
+        lane = Lane(self.rules, self.layout, "train")
+        lane.heads = self.heads[index : index + 1]
+        lane.tables_of_cases = self.tables_of_cases[index : index + 1]
+        lane.seeded, lane.started = self.seeded, self.started
+        return lane
 
     def blank_outputs(self) -> tuple[Floats, Mask]:
         count, rules = len(self.heads), self.rules

@@ -7,6 +7,8 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 from stable_baselines3.common.env_checker import check_env as check_sb3_env
 
+import casework
+from tests.seats import every_seat, role_of
 from tests.test_contract.play import episode, make
 
 
@@ -34,6 +36,15 @@ def test_spaces_are_small_named_and_the_same_for_every_task(game):
 
 def test_the_default_task_is_the_first(game, view):
     assert gym.make(game.env_id(view)).unwrapped.task.id == game.tasks[0].id
+
+
+@every_seat
+def test_metadata_gives_the_rules_revision(seat, monkeypatch):
+    monkeypatch.setitem(vars(seat), "rules_revision", 7)
+    envs = [gym.make(seat.env_id(view), **role_of(seat)) for view in ("numeric", "text")]
+    envs.append(gym.make_vec(seat.env_id(), 2, **role_of(seat)))
+    envs.append(casework.make_sb3(seat.env_id(), 2, **role_of(seat)))
+    assert [env.metadata["rules_revision"] for env in envs] == [7] * 4
 
 
 def test_infos_are_flat_numbers_with_fixed_keys_and_types(game, view):

@@ -1,8 +1,10 @@
+import gymnasium as gym
 import numpy as np
 import pytest
 from numpy.testing import assert_equal
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.utils import get_action_masks
+from stable_baselines3 import PPO
 from stable_baselines3.common.env_util import make_vec_env
 from stable_baselines3.common.evaluation import evaluate_policy
 from stable_baselines3.common.vec_env import SubprocVecEnv
@@ -25,10 +27,28 @@ def rollout(venv):
 
 
 def test_the_native_vec_env_equals_sb3s_own(game):
-    results, returns = rollout(casework.make_sb3(game.env_id(), 5, seed=9))
-    expected_results, expected_returns = rollout(make_vec_env(game.env_id(), 5, seed=9))
+    native, looped = casework.make_sb3(game.env_id(), 5), make_vec_env(game.env_id(), 5)
+    looped._seeds = native.seed(9)
+    results, returns = rollout(native)
+    expected_results, expected_returns = rollout(looped)
     assert_equal(results, expected_results)
     assert returns == pytest.approx(expected_returns, abs=1e-6)
+
+
+def test_runs_with_different_seeds_share_no_worlds(game):
+    worlds = []
+    for seed in (0, 1, 2, 2**32 - 1):
+        venv = casework.make_sb3(game.env_id(), 128)
+        PPO("MlpPolicy", venv, seed=seed)
+        for _ in range(5):
+            venv.reset()
+            worlds += venv.batch.heads["world"].tolist()
+    assert len(set(worlds)) == len(worlds)
+
+
+def test_lane_0_plays_the_seed_itself(game):
+    first = casework.make_sb3(game.env_id(), 3, seed=9).reset()[0]
+    assert_equal(first, gym.make(game.env_id()).reset(seed=9)[0])
 
 
 @pytest.mark.parametrize("kind", ["native", "subprocess"])
@@ -59,6 +79,7 @@ def test_sb3s_evaluation_agrees_with_ours(game):
         def predict(self, observations, deterministic=True, **state):
             return model.predict(observations, deterministic=deterministic)
 
-    venv.seed(0)
+    seeds = venv.seed(0)
     mean, _ = evaluate_policy(Unmasked(), venv, n_eval_episodes=8)
-    assert mean == pytest.approx(casework.evaluate(game.env_id(), Unmasked(), 8).mean)
+    ours = [casework.evaluate(game.env_id(), Unmasked(), 1, seed=seed).mean for seed in seeds]
+    assert mean == pytest.approx(np.mean(ours))
