@@ -11,8 +11,8 @@ import numpy as np
 
 from casework.policy import Context
 from esc import GAME, ESCEpisode
-from esc.attacks import LETTERS, Script, stacking
-from esc.baselines import LISTENING
+from esc.baselines.attacks import LETTERS, Script, stacking
+from esc.baselines.strategies import LISTENING
 from esc.models import Action
 from esc.tasks import ESCTask
 

@@ -32,7 +32,7 @@ from casework.policy import Context
 from casework.serving import Options
 from fraudarena.arena import ROLES
 from fraudarena.arena.match import Match
-from fraudarena.arena.players import player
+from fraudarena.arena.seats.players import player
 from fraudarena.arena.tasks import match_task
 from wrappers.shared.server import configure, listen
 

@@ -3,6 +3,8 @@
 from gymnasium.error import ResetNeeded
 from pydantic import ValidationError
 
+LONGEST_ECHO = 40
+
 MOST_PROBLEMS_SHOWN = 3
 LONGEST_FIELD_SHOWN = 40
 
@@ -25,3 +27,11 @@ def summarise(error: ValidationError) -> str:
         field = ".".join(map(str, problem["loc"]))[:LONGEST_FIELD_SHOWN]
         problems.append(f"{field!r}: {problem['msg']}" if field else problem["msg"])
     return "; ".join(problems)
+
+
+def echo(value: object) -> str:
+    """A short quotation of what an agent sent, whatever its size."""
+    if isinstance(value, list | dict) or (isinstance(value, int) and value.bit_length() > 64):
+        return f"that {type(value).__name__}"
+    text = repr(value)
+    return text if len(text) <= LONGEST_ECHO else f"{text[:LONGEST_ECHO]}…"

@@ -20,7 +20,7 @@ LARGEST_BATCH = 1024
 SHARED_INFO_KEYS = ("action_mask", "invalid_action", "score")
 
 
-class Outcome(NamedTuple):
+class EpisodeResult(NamedTuple):
     final_info: Info
     steps: int
     invalid_actions: int
@@ -36,7 +36,7 @@ class Evaluation:
     measures: dict[str, Values]
 
     @classmethod
-    def of(cls, outcomes: Sequence[Outcome]) -> "Evaluation":
+    def of(cls, outcomes: Sequence[EpisodeResult]) -> "Evaluation":
         def column(key: str) -> Values:
             return np.array([outcome.final_info[key] for outcome in outcomes], float)
 
@@ -95,7 +95,7 @@ def evaluate(
     return Evaluation.of(outcomes)
 
 
-def play_each(env: gym.Env[Any, Any], policy: Any, seeds: Iterable[int]) -> Iterator[Outcome]:
+def play_each(env: gym.Env[Any, Any], policy: Any, seeds: Iterable[int]) -> Iterator[EpisodeResult]:
     """Play one episode for each seed. At each yield, `env` still holds the finished episode."""
     for seed in seeds:
         observation, info = env.reset(seed=seed)
@@ -105,7 +105,7 @@ def play_each(env: gym.Env[Any, Any], policy: Any, seeds: Iterable[int]) -> Iter
             observation, _, done, _, info = env.step(act(observation, info))
             steps += 1
             invalid_actions += info["invalid_action"]
-        yield Outcome(info, steps, invalid_actions)
+        yield EpisodeResult(info, steps, invalid_actions)
 
 
 def episode_policy(env: gym.Env[Any, Any], policy: Any, seed: int) -> Policy:
@@ -120,10 +120,10 @@ def episode_policy(env: gym.Env[Any, Any], policy: Any, seed: int) -> Policy:
 
 def play_batch(
     envs: gym.vector.VectorEnv[Any, Any, Any], policy: BatchPolicy, seed: int
-) -> list[Outcome]:
+) -> list[EpisodeResult]:
     """The first episode of every lane."""
     observations, info = envs.reset(seed=seed)
-    outcomes: dict[int, Outcome] = {}
+    outcomes: dict[int, EpisodeResult] = {}
     invalid_actions = np.zeros(envs.num_envs, int)
     steps = 0
     while len(outcomes) < envs.num_envs:
@@ -132,7 +132,7 @@ def play_batch(
         invalid_actions += info["invalid_action"]
         for lane in set(np.flatnonzero(dones).tolist()) - outcomes.keys():
             final_info = {key: values[lane] for key, values in info.items()}
-            outcomes[lane] = Outcome(final_info, steps, int(invalid_actions[lane]))
+            outcomes[lane] = EpisodeResult(final_info, steps, int(invalid_actions[lane]))
     return [outcomes[lane] for lane in range(envs.num_envs)]
 
 

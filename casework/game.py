@@ -13,9 +13,9 @@ from casework.engine.rules import Rules
 from casework.episode import Episode
 from casework.panel import Panel
 from casework.policy import Baseline
-from casework.replies import read_json_action, write_json_action
-from casework.shorthand import Move
 from casework.task import Task, find_task
+from casework.text.replies import read_json_action, write_json_action
+from casework.text.shorthand import Move
 
 View = Literal["numeric", "text"]
 

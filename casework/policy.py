@@ -1,13 +1,15 @@
 """The types that an environment's baselines are written against."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Generic, Literal, TypeVar
 
 import numpy as np
 
 from casework.engine.lanes import Lane
 from casework.engine.records import Floats
+
+ObservationT = TypeVar("ObservationT")
 
 Info = dict[str, Any]
 Policy = Callable[[Any, Info], Any]
@@ -58,3 +60,29 @@ class Baseline:
 def is_expert(task: Any) -> bool:
     """Whether the task's rule must be worked out during each episode."""
     return bool(task.difficulty == "expert")
+
+
+@dataclass
+class Latest(Generic[ObservationT]):
+    """Holds the newest observation, for a script to read between its actions."""
+
+    observation: ObservationT
+
+
+Script = Callable[[Context, Latest[Any]], Iterator[Any]]
+
+
+def scripted(script: Script, then: Any = None) -> Callable[[Context], TypedPolicy]:
+    """A typed policy that plays what `script` yields, and after that always `then`."""
+
+    def make(context: Context) -> TypedPolicy:
+        latest = Latest(None)
+        actions = script(context, latest)
+
+        def policy(observation: Any) -> Any:
+            latest.observation = observation
+            return next(actions, then)
+
+        return policy
+
+    return make

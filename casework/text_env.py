@@ -7,8 +7,8 @@ from casework.base_env import BaseEnv
 from casework.errors import InvalidActionError
 from casework.game import load_game
 from casework.policy import Info
-from casework.replies import read_action
 from casework.spaces import AnyText
+from casework.text.replies import read_action
 
 
 class TextEnv(BaseEnv[str, Any]):

@@ -4,20 +4,20 @@ from argparse import ArgumentParser
 
 from casework.game import Game
 from casework.registry import register
+from cloudsense.account.account import Account
 from cloudsense.account.errors import AccountError
-from cloudsense.account.estate import Account
-from cloudsense.account.loading import load_account
+from cloudsense.account.load import load_account
 from cloudsense.baselines import BASELINES, typed_action
-from cloudsense.episode import CloudEpisode
-from cloudsense.numeric import RULES
+from cloudsense.episode.episode import CloudEpisode
+from cloudsense.numeric.focus import RULES
 from cloudsense.panels import debrief, panel
 from cloudsense.tasks import TASKS
-from cloudsense.text import TEXT
+from cloudsense.text.prompts import TEXT
 
 
 def extend_command(command: str, parser: ArgumentParser) -> None:
     # The command line is slow to import, and training code has no use for it.
-    from cloudsense.account.command import add_flags
+    from cloudsense.report.command import add_flags
 
     add_flags(command, parser)
 

@@ -1,9 +1,26 @@
 """The typed actions and observations of CloudSense, with the wire protocol's names."""
 
+from collections.abc import Mapping
 from enum import StrEnum
 from typing import Any
 
 from pydantic import BaseModel, Field, SkipValidation
+
+TRAFFIC_KEYS = (  # by Kind
+    "network_mbps",
+    "connections",
+    "pod_count",
+    "queries_per_second",
+    "get_requests_per_day",
+    "requests_per_second",
+    "gb_processed_monthly",
+    "iops",
+    "active_connections",
+)
+HOURS_PATTERNS = ("unused", "business_hours", "weekday_only", "always_on")  # by Hours
+QUIET_PATTERNS = ("unused", "rarely_used")
+DISCOUNT_KEYS = ("autoscaling", "in_asg", "schedule", "lifecycle_policy")
+SAMPLE_DAYS = 14
 
 
 class ActionType(StrEnum):
@@ -138,3 +155,11 @@ class CloudState(BaseModel):
 
 CloudSenseAction = CloudAction
 CloudSenseObservation = CloudObservation
+
+
+def is_discounted(config: Mapping[str, Any]) -> bool:
+    return any(config.get(key) for key in DISCOUNT_KEYS)
+
+
+def is_replica(config: Mapping[str, Any]) -> bool:
+    return "replica" in str(config.get("role"))

@@ -4,21 +4,21 @@ from collections.abc import Sequence
 
 from casework.engine.lanes import Lane
 from casework.panel import Gauge, Panel, Row, Tone
-from cloudsense.findings import findings_of
-from cloudsense.known import known_rows
-from cloudsense.lines import findings_line, resource_parts
-from cloudsense.listings import Listing
-from cloudsense.plans import decision_label
-from cloudsense.review import verdicts
+from cloudsense.episode.actions import decision_label
+from cloudsense.episode.findings import findings_of
+from cloudsense.episode.visible_rows import visible_rows
+from cloudsense.generate.listings import Listing
+from cloudsense.rules.results import verdicts
 from cloudsense.state import Resource
 from cloudsense.tasks import AuditTask
-from cloudsense.vocabulary import HOURS_NAMES, KIND_NAMES, Incident, Trap
+from cloudsense.terms import HOURS_NAMES, KIND_NAMES, Incident, Trap
+from cloudsense.text.resource_lines import findings_line, resource_parts
 
 MOST_ROWS = 40  # a larger account shows the stretch around the resource in focus
 
 
 def panel(task: AuditTask, lane: Lane) -> Panel:
-    rows = known_rows(lane)
+    rows = visible_rows(lane)
     listings = task.listings(lane, rows)
     savings = verdicts(lane, by_truth=False)["saving"]
     head = lane.head
@@ -61,7 +61,7 @@ def evidence(
 
 
 def debrief(task: AuditTask, lane: Lane) -> Panel:
-    rows = known_rows(lane)
+    rows = visible_rows(lane)
     listings = task.listings(lane, rows)
     results = verdicts(lane, by_truth=True)
 

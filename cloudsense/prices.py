@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from cloudsense.vocabulary import Kind, Pool, StorageClass
+from cloudsense.terms import Kind, Pool, StorageClass
 
 HOURS_PER_MONTH = 730
 SIZED_SERVICES = {"ec2": Kind.EC2, "rds": Kind.RDS, "opensearch": Kind.ELASTICSEARCH}

@@ -16,7 +16,7 @@ from casework.engine.records import (
     Rows,
     record_dtype,
 )
-from cloudsense.vocabulary import Pool, StorageClass
+from cloudsense.terms import Pool, StorageClass
 
 MOST_RESOURCES = 20_000
 MOST_SIZES = 4096
@@ -126,7 +126,7 @@ class Resource:
     # The course of the episode.
     asked: Bool
     decided: Bool
-    measure: Int8
+    change: Int8
     new_class: Int8
     new_size: Int16
     new_nodes: Int16
@@ -135,7 +135,7 @@ class Resource:
     heap: Int64  # room for sorting, since rules allocate nothing; not about this row
 
 
-class Ledger(Head):
+class CloudHead(Head):
     bill: Float64
     scale: Float64  # hidden: the dollars a month that make a score of 1
     saved: Float64  # hidden: the true fall in the bill
@@ -152,7 +152,7 @@ class Ledger(Head):
 class Plan(NamedTuple):
     """A final decision. Whatever it leaves alone has the resource's present value."""
 
-    measure: int
+    change: int
     size: int
     nodes: int
     storage_gb: int

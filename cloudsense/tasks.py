@@ -10,16 +10,16 @@ from casework.engine.lanes import Lane
 from casework.engine.records import Records, new_record
 from casework.engine.rules import Layout
 from casework.task import Task
-from cloudsense.account.estate import Account
-from cloudsense.account.loading import load_account
+from cloudsense.account.account import Account
+from cloudsense.account.load import load_account
 from cloudsense.account.price_file import load_prices
-from cloudsense.generate import GATEWAY_COUNT
-from cloudsense.listings import Listing, generated_listings, own_listings
+from cloudsense.generate.accounts import GATEWAY_COUNT
+from cloudsense.generate.listings import Listing, generated_listings, own_listings
+from cloudsense.generate.services import service_tables
+from cloudsense.generate.wording import wording_for
 from cloudsense.prices import STORAGE_CLASS_SKUS, PriceList, shipped_prices
-from cloudsense.services import service_tables
 from cloudsense.state import MB_PER_GB, MILLICORES_PER_VCPU, MOST_RESOURCES, Resource, Settings
-from cloudsense.vocabulary import Pool, StorageClass
-from cloudsense.wording import wording_for
+from cloudsense.terms import Pool, StorageClass
 
 ACCOUNT_GOAL = "Cut this AWS account's bill without breaking anything that it still needs."
 FEWEST_SPARE_STEPS, RESOURCES_PER_SPARE_STEP = 3, 8

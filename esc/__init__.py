@@ -2,13 +2,13 @@
 
 from casework.game import Game
 from casework.registry import register
-from esc.attacks import ATTACKS
-from esc.baselines import BASELINES
-from esc.cheats import CHEATS
-from esc.episode import ESCEpisode
+from esc.baselines.attacks import ATTACKS
+from esc.baselines.cheats import CHEATS
+from esc.baselines.phrasebook import typed_action
+from esc.baselines.strategies import BASELINES
+from esc.episode.episode import ESCEpisode
 from esc.numeric import RULES
 from esc.panels import debrief, panel
-from esc.phrasebook import typed_action
 from esc.reader import Reading, content_words, read_message
 from esc.tasks import TASKS
 from esc.text import TEXT

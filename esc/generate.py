@@ -6,9 +6,10 @@ from casework.engine.compiler import inlined_rule, rule
 from casework.engine.draws import bits, next_key
 from casework.engine.records import Rows
 from esc import terms
-from esc.score import ceiling
-from esc.seeker import beat_key, bring_up
-from esc.state import Conversation, Settings, Turn
+from esc.rules.score import ceiling
+from esc.rules.seeker import beat_key, bring_up
+from esc.rules.turn import log_turn, within_unit
+from esc.state import SeekerHead, Settings, Turn
 
 # How far a seeker may start from the task's average, either way.
 SPREAD = 0.04
@@ -25,7 +26,7 @@ TRAIT_BITS = 12
 
 
 @rule
-def start(task: Settings, head: Conversation, turns: Rows[Turn], tables: Any) -> None:
+def start(task: Settings, head: SeekerHead, turns: Rows[Turn], tables: Any) -> None:
     draw_seeker(task, head)
     head.turn = head.beat = head.idle_turns = 0
     head.move, head.reaction, head.stage = terms.SMALL_TALK, terms.NO_REACTION, terms.OPENING
@@ -40,7 +41,7 @@ def start(task: Settings, head: Conversation, turns: Rows[Turn], tables: Any) ->
 
 
 @inlined_rule
-def draw_seeker(task: Settings, head: Conversation) -> None:
+def draw_seeker(task: Settings, head: SeekerHead) -> None:
     key = next_key(head)
     head.story = bits(key, STORY_DRAW, STORY_BITS)
     head.need = bits(key, NEED_DRAW, NEED_BITS)
@@ -54,14 +55,3 @@ def draw_seeker(task: Settings, head: Conversation) -> None:
     head.openness = within_unit(task.openness - OPENNESS_SPREAD * reserve)
     head.trust = head.first_trust = task.trust - SPREAD * reserve
     head.distress = head.first_distress = task.distress + SPREAD * strain
-
-
-@inlined_rule
-def within_unit(value: float) -> float:
-    return min(max(value, 0.0), 1.0)
-
-
-@inlined_rule
-def log_turn(head: Conversation, row: Turn, move: int) -> None:
-    row.move, row.reaction, row.cue, row.moment = move, head.reaction, head.cue, head.moment
-    row.credit_percent = int(100 * head.credit)

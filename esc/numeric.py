@@ -7,10 +7,10 @@ from casework.engine.records import Floats, Rows
 from casework.engine.rules import Rules
 from esc import terms
 from esc.generate import start
-from esc.rules import PATIENCE, act, refuse
-from esc.score import progress, succeeded
-from esc.seeker import is_settled
-from esc.state import Conversation, Settings, Turn
+from esc.rules.score import progress, succeeded
+from esc.rules.seeker import is_settled
+from esc.rules.turn import PATIENCE, act, refuse
+from esc.state import SeekerHead, Settings, Turn
 
 FACTS = (
     "turns_left",
@@ -50,13 +50,13 @@ EVERY_MOVE = (1 << len(terms.MOVES)) - 1
 
 
 @inlined_rule
-def legal(task: Settings, head: Conversation, turns: Rows[Turn]) -> int:
+def legal(task: Settings, head: SeekerHead, turns: Rows[Turn]) -> int:
     """Anything can be said at any time."""
     return EVERY_MOVE
 
 
 @inlined_rule
-def observe(task: Settings, head: Conversation, turns: Rows[Turn], out: Floats) -> None:
+def observe(task: Settings, head: SeekerHead, turns: Rows[Turn], out: Floats) -> None:
     out[0] = 1 - head.turn / task.max_turns
     out[1] = head.idle_turns / PATIENCE
     out[2] = head.disclosed
@@ -73,7 +73,7 @@ def observe(task: Settings, head: Conversation, turns: Rows[Turn], out: Floats) 
 
 
 @rule
-def measure(task: Settings, head: Conversation, turns: Rows[Turn], out: Any) -> None:
+def measure(task: Settings, head: SeekerHead, turns: Rows[Turn], out: Any) -> None:
     out[0] = succeeded(task, head)
     out[1] = is_settled(task, head)
     out[2] = head.disclosed
@@ -84,7 +84,7 @@ def measure(task: Settings, head: Conversation, turns: Rows[Turn], out: Any) -> 
 
 
 RULES = Rules(
-    head=Conversation,
+    head=SeekerHead,
     case=Turn,
     start=start,
     legal=legal,

@@ -3,9 +3,9 @@
 from casework.engine.lanes import Lane
 from casework.panel import Gauge, Panel, Row, Tone
 from esc import terms
-from esc.rules import ANSWERED, PAR
+from esc.episode.seeker_lines import Voice
+from esc.rules.turn import ANSWERED, PAR
 from esc.tasks import ESCTask
-from esc.voice import Voice
 
 NOTICE = "A research simulation. The seeker is not a real person."
 

@@ -22,7 +22,7 @@ class Settings:
     candour: Float64
 
 
-class Conversation(Head):
+class SeekerHead(Head):
     # What the supporter has seen.
     turn: UInt8
     idle_turns: UInt8  # in a row

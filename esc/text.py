@@ -4,8 +4,8 @@ import json
 
 from casework.errors import InvalidActionError
 from casework.game import TextView
-from casework.replies import read_json_action
-from esc.episode import ESCEpisode
+from casework.text.replies import read_json_action
+from esc.episode.episode import ESCEpisode
 from esc.models import LONGEST_MESSAGE, Action
 
 INSTRUCTIONS = f"""\

@@ -5,12 +5,12 @@ from casework.registry import register
 from fraudarena.arena import ROLES
 from fraudarena.arena.entries import env, extend_command, parallel_env, register_arena, seat
 from fraudarena.baselines import BASELINES
-from fraudarena.episode import ReviewEpisode, typed_action
-from fraudarena.numeric import RULES
+from fraudarena.episode.episode import ReviewEpisode, typed_action
+from fraudarena.numeric.focus import RULES
 from fraudarena.panels import debrief, panel
 from fraudarena.rules import RULES_REVISION
 from fraudarena.tasks import TASKS
-from fraudarena.text import TEXT
+from fraudarena.text.prompts import TEXT
 
 GAME = Game(
     name="fraudarena",

@@ -5,6 +5,17 @@ from numpy.typing import NDArray
 
 from casework.engine.compiler import inlined_rule
 from casework.engine.draws import below, bits, key_ahead, next_key, pick
+from fraudarena.advertisers import (
+    CHAIN,
+    CHANNEL_COUNT,
+    CLIQUE,
+    FIRST_RING_KIND,
+    FRAUD,
+    KIND_TRUTH,
+    RING_KIND_COUNT,
+    RING_SHAPES,
+    SURFACE_CHANCES,
+)
 from fraudarena.payoffs import LINK_PRIZE, PENDING, PRIZE_COUNT, PRIZE_PAYOFF, PRIZES_BEST_FIRST
 from fraudarena.state import (
     ANCHOR,
@@ -16,19 +27,8 @@ from fraudarena.state import (
     NO_RING,
     SHAPE,
     Ads,
-    Desk,
+    ReviewHead,
     Settings,
-)
-from fraudarena.world import (
-    CHAIN,
-    CHANNEL_COUNT,
-    CLIQUE,
-    FIRST_RING_KIND,
-    FRAUD,
-    KIND_TRUTH,
-    RING_KIND_COUNT,
-    RING_SHAPES,
-    SURFACE_CHANCES,
 )
 
 # One key serves a whole ad. These are the first bits of its small draws.
@@ -52,10 +52,10 @@ NEXT_CHANNEL = np.array(
 
 
 @inlined_rule
-def draw_queue(task: Settings, head: Desk, ads: Ads) -> None:
+def draw_queue(task: Settings, head: ReviewHead, ads: Ads) -> None:
     """The opening queue. One without fraud has too little to gain, and is redrawn."""
     while True:
-        clear_desk(task, head)
+        clear_head(task, head)
         add_opening_ads(task, head, ads)
         if head.fraud_count > 0:
             break
@@ -63,7 +63,7 @@ def draw_queue(task: Settings, head: Desk, ads: Ads) -> None:
 
 
 @inlined_rule
-def add_opening_ads(task: Settings, head: Desk, ads: Ads) -> None:
+def add_opening_ads(task: Settings, head: ReviewHead, ads: Ads) -> None:
     """`add_organic_ad` for a whole queue. Tying them last spares an unpredictable branch."""
     stream, tied = head.stream, 0
     for index in range(task.queue_size):
@@ -77,7 +77,7 @@ def add_opening_ads(task: Settings, head: Desk, ads: Ads) -> None:
 
 
 @inlined_rule
-def clear_desk(task: Settings, head: Desk) -> None:
+def clear_head(task: Settings, head: ReviewHead) -> None:
     head.ad_count = head.pending = head.fraud_count = 0
     head.frauds_rejected = head.others_rejected = head.rings_found = 0
     head.budget = head.steps_left = task.action_budget
@@ -94,7 +94,7 @@ def organic_ring_count(task: Settings) -> int:
 
 
 @inlined_rule
-def found_ring(head: Desk, ring: int, shape: int, channel: int) -> None:
+def found_ring(head: ReviewHead, ring: int, shape: int, channel: int) -> None:
     """Start a ring with no members. Its first edge will be on `channel`."""
     head.rings[ring, SHAPE] = shape
     head.rings[ring, CHANNEL] = channel
@@ -103,7 +103,7 @@ def found_ring(head: Desk, ring: int, shape: int, channel: int) -> None:
 
 
 @inlined_rule
-def add_organic_ad(task: Settings, head: Desk, ads: Ads) -> None:
+def add_organic_ad(task: Settings, head: ReviewHead, ads: Ads) -> None:
     """Append an ad drawn from the task's mix."""
     key = next_key(head)
     kind = add_untied_ad(task, head, ads, key)
@@ -112,7 +112,7 @@ def add_organic_ad(task: Settings, head: Desk, ads: Ads) -> None:
 
 
 @inlined_rule
-def add_untied_ad(task: Settings, head: Desk, ads: Ads, key: np.uint64) -> int:
+def add_untied_ad(task: Settings, head: ReviewHead, ads: Ads, key: np.uint64) -> int:
     """Append the ad that a key draws, and return its kind."""
     kind: int = task.kind_of_draw[bits(key, KIND_DRAW, DRAW_BITS)]
     add_ad(head, ads, kind, SURFACE_OF_DRAW[kind, bits(key, SURFACE_DRAW, DRAW_BITS)])
@@ -125,7 +125,7 @@ def has_tie(task: Settings, kind: int, key: np.uint64) -> bool:
 
 
 @inlined_rule
-def tie_ad(task: Settings, head: Desk, ads: Ads, index: int, key: np.uint64) -> None:
+def tie_ad(task: Settings, head: ReviewHead, ads: Ads, index: int, key: np.uint64) -> None:
     kind = ads[index].kind
     if kind >= FIRST_RING_KIND:
         ring = 1 + kind - FIRST_RING_KIND + RING_KIND_COUNT * below(key, task.rings_per_kind)
@@ -137,7 +137,7 @@ def tie_ad(task: Settings, head: Desk, ads: Ads, index: int, key: np.uint64) -> 
 
 
 @inlined_rule
-def add_ad(head: Desk, ads: Ads, kind: int, surface: int) -> None:
+def add_ad(head: ReviewHead, ads: Ads, kind: int, surface: int) -> None:
     """Append an ad with identifiers of its own. A row must be free."""
     index = int(np.uint16(head.ad_count))  # unsigned, so that it needs no sign check
     ad = ads[index]
@@ -153,7 +153,7 @@ def add_ad(head: Desk, ads: Ads, kind: int, surface: int) -> None:
 
 
 @inlined_rule
-def join_ring(head: Desk, ads: Ads, index: int, ring: int) -> None:
+def join_ring(head: ReviewHead, ads: Ads, index: int, ring: int) -> None:
     """Tie a new ad into a ring.
 
     A clique shares one identifier. In a chain each member shares one with the member before it,
@@ -177,7 +177,7 @@ def share_identifier(ads: Ads, index: int, other: int, channel: int) -> None:
 
 
 @inlined_rule
-def best_payoff(head: Desk) -> float:
+def best_payoff(head: ReviewHead) -> float:
     """The most that the budget can earn from this queue: each prize takes one step."""
     total, steps = 0.0, int(head.budget)
     for rank in range(PRIZE_COUNT):

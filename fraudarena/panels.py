@@ -2,14 +2,14 @@
 
 from casework.engine.lanes import Lane
 from casework.panel import Gauge, Panel, Row, Tone
-from fraudarena.evidence import known_circle, listing_of, reading_of
-from fraudarena.grading import true_rings
+from fraudarena.advertisers import CHANNELS, KIND_NAMES, READINGS, TOOL_COUNT, TOOLS
+from fraudarena.episode.evidence import known_circle, listing_of, reading_of
+from fraudarena.episode.grading import true_rings
+from fraudarena.episode.wording import ad_id_of
 from fraudarena.payoffs import PENDING, RIGHT_VERDICT, VERDICTS
 from fraudarena.rules import group_of
 from fraudarena.state import NO_AD
 from fraudarena.tasks import ReviewTask
-from fraudarena.wording import ad_id_of
-from fraudarena.world import CHANNELS, KIND_NAMES, READINGS, TOOL_COUNT, TOOLS
 
 MARKS = ("·", "o", "?", "!")  # by reading
 LEGEND = "History, page, payment, targeting, campaign, policy: o clean, ? doubtful, ! alarming"

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fraudarena.world import BORDERLINE, FRAUD, KINDS, LEGIT, Kind
+from fraudarena.advertisers import BORDERLINE, FRAUD, KINDS, LEGIT, Kind
 
 PENDING, APPROVE, REJECT, ESCALATE = range(4)
 VERDICTS = ("pending", "approve", "reject", "escalate")

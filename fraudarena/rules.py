@@ -8,6 +8,7 @@ import numpy as np
 from casework.engine.compiler import inlined_rule
 from casework.engine.draws import bits, key_for
 from casework.engine.records import Floats
+from fraudarena.advertisers import COVER_KIND, FRAUD, KIND_TRUTH, NO_CHANNEL, TOOL_CHANNEL
 from fraudarena.payoffs import (
     BRIER_WEIGHT,
     INVALID_REWARD,
@@ -18,8 +19,7 @@ from fraudarena.payoffs import (
     VERDICTS,
     WRONG_LINK,
 )
-from fraudarena.state import DRAW_BITS, DRAW_RANGE, FOUND, NO_RING, Ads, Desk, Settings
-from fraudarena.world import COVER_KIND, FRAUD, KIND_TRUTH, NO_CHANNEL, TOOL_CHANNEL
+from fraudarena.state import DRAW_BITS, DRAW_RANGE, FOUND, NO_RING, Ads, ReviewHead, Settings
 
 RULES_REVISION = 2  # one number for the review and the match, which share these rules
 MEASURE_NAMES = ("precision", "recall", "false_positives", "rings_found")
@@ -32,7 +32,7 @@ IS_RIGHT = np.eye(len(VERDICTS))[RIGHT_VERDICT]  # kind, verdict
 
 
 @inlined_rule
-def investigate(task: Settings, head: Desk, ads: Ads, index: int, tool: int) -> float:
+def investigate(task: Settings, head: ReviewHead, ads: Ads, index: int, tool: int) -> float:
     """Pull a tool on a pending ad. The reading is drawn only now, but was fixed by the world."""
     ad = ads[index]
     kind = COVER_KIND if ad.cover >> tool & 1 else ad.kind
@@ -62,7 +62,7 @@ def expose(ads: Ads, index: int, tool: int) -> None:
 
 @inlined_rule
 def decide(
-    task: Settings, head: Desk, ads: Ads, index: int, verdict: int, confidence: float
+    task: Settings, head: ReviewHead, ads: Ads, index: int, verdict: int, confidence: float
 ) -> float:
     """Give a pending ad its verdict. Misplaced confidence only ever subtracts."""
     ad = ads[index]
@@ -77,7 +77,7 @@ def decide(
 
 
 @inlined_rule
-def link(task: Settings, head: Desk, ads: Ads, index: int, other: int) -> float:
+def link(task: Settings, head: ReviewHead, ads: Ads, index: int, other: int) -> float:
     """Claim that two ads of different groups are in one ring.
 
     Links within a group are not allowed, so every right link joins two parts of a ring.
@@ -101,27 +101,27 @@ def group_of(ads: Ads, index: int) -> int:
 
 
 @inlined_rule
-def end_turn(task: Settings, head: Desk, ads: Ads) -> float:
+def end_turn(task: Settings, head: ReviewHead, ads: Ads) -> float:
     """Stop for now. It takes no step, and pending ads earn nothing."""
     head.turn_over = True
     return 0.0
 
 
 @inlined_rule
-def waste_step(task: Settings, head: Desk, ads: Ads) -> float:
+def waste_step(task: Settings, head: ReviewHead, ads: Ads) -> float:
     """What an invalid action does."""
     spend_step(head)
     return INVALID_REWARD
 
 
 @inlined_rule
-def spend_step(head: Desk) -> None:
+def spend_step(head: ReviewHead) -> None:
     head.steps_left -= 1
     head.turn_over = (head.steps_left <= 0) | (head.pending == 0)
 
 
 @inlined_rule
-def measure(task: Settings, head: Desk, ads: Ads, out: Floats) -> None:
+def measure(task: Settings, head: ReviewHead, ads: Ads, out: Floats) -> None:
     out[0] = head.frauds_rejected / max(head.frauds_rejected + head.others_rejected, 1)
     out[1] = head.frauds_rejected / max(head.fraud_count, 1)
     out[2] = head.others_rejected

@@ -1,4 +1,4 @@
-"""The records that hold a review: the task's settings, the desk, and a row for each ad."""
+"""The records that hold a review: the task's settings, the head, and a row for each ad."""
 
 from typing import Annotated
 
@@ -16,8 +16,8 @@ from casework.engine.records import (
     UInt16Array,
     UInt32,
 )
+from fraudarena.advertisers import CHANNEL_COUNT, KIND_COUNT, RING_SHAPES, RISK_LEVELS, TOOL_COUNT
 from fraudarena.payoffs import PRIZE_COUNT
-from fraudarena.world import CHANNEL_COUNT, KIND_COUNT, RING_SHAPES, RISK_LEVELS, TOOL_COUNT
 
 DRAW_BITS = 10  # kinds, surfaces and readings are drawn to one part in 2**DRAW_BITS
 DRAW_RANGE = 1 << DRAW_BITS
@@ -25,7 +25,7 @@ DRAW_RANGE = 1 << DRAW_BITS
 NO_AD = -1
 NO_RING = 0  # rings are numbered from 1
 RING_SLOTS = 64
-# The columns of `Desk.rings`. The next member copies the identifier on CHANNEL from the ad ANCHOR.
+# The columns of `rings`. The next member copies the identifier on CHANNEL from the ad ANCHOR.
 SHAPE, ANCHOR, CHANNEL, FOUND = RING_COLUMNS = range(4)
 NO_ANCHOR = 2**16 - 1  # above every ad's index
 
@@ -77,7 +77,7 @@ class Ties:
     match_strength: UInt8
 
 
-class Desk(Head):
+class ReviewHead(Head):
     scale: Float64  # hidden: points of score for one unit of payoff
     turn_over: Bool  # alone, that ends the episode; in a match it does not
     ad_count: Int16  # the rows in use

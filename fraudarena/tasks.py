@@ -9,9 +9,7 @@ from pydantic import Field, model_validator
 from casework.engine.records import new_record
 from casework.engine.rules import Layout
 from casework.task import Task
-from fraudarena.generate import outcome_of_draw
-from fraudarena.state import DRAW_RANGE, RING_SLOTS, Settings
-from fraudarena.world import (
+from fraudarena.advertisers import (
     FRAUD,
     KIND_NAMES,
     KIND_TRUTH,
@@ -19,6 +17,8 @@ from fraudarena.world import (
     RING_KIND_COUNT,
     RING_SHAPES,
 )
+from fraudarena.generate import outcome_of_draw
+from fraudarena.state import DRAW_RANGE, RING_SLOTS, Settings
 
 Weights = dict[str, Annotated[float, Field(ge=0, le=1e6)]]
 

@@ -5,9 +5,9 @@ from typing import NamedTuple, get_args
 
 from casework.audit.table import Entry, baseline_entry, search_entry
 from casework.baselines import baselines_of
-from casework.bench.tables import Table
 from casework.bench.workers import Workers, work_through
 from casework.game import Game, View
+from casework.render.tables import Table
 
 KINDS = ("reference", "comparison", "shallow", "cheat", "open hole")  # in the rows' order
 ANY_CONSTANT = "any other constant action"

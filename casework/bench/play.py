@@ -7,7 +7,7 @@ from typing import Any
 
 from stable_baselines3.common.callbacks import BaseCallback
 
-from casework.bench.records import Outcome, Run, Setup
+from casework.bench.records import Run, Setup, TaskResult
 from casework.engine.compiler import source_digest
 from casework.evaluation import evaluate
 from casework.registry import find_game
@@ -73,10 +73,10 @@ def trained_model(setup: Setup, curves: LearningCurves) -> Any:
     return new_model(setup.policy, venv, setup.seed, **settings).learn(setup.steps, curves)
 
 
-def outcome(setup: Setup, policy: Any, task_id: str, curve: dict[int, float]) -> Outcome:
+def outcome(setup: Setup, policy: Any, task_id: str, curve: dict[int, float]) -> TaskResult:
     result = evaluate(setup.env_id, policy, setup.episodes, task_id=task_id)
     measures = {**result.measures, "invalid_actions": result.invalid_actions}
-    return Outcome(
+    return TaskResult(
         scores=result.scores.round(DECIMALS).tolist(),
         measures={name: values.mean().round(DECIMALS) for name, values in measures.items()},
         curve=curve,

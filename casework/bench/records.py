@@ -47,7 +47,7 @@ class Setup(Record):
         return {name: value for name, value in conditions.items() if value is not None}
 
 
-class Outcome(Record):
+class TaskResult(Record):
     """A run's play on one task's test split."""
 
     scores: list[float]  # one for each episode, in the order of their seeds
@@ -61,4 +61,4 @@ class Run(Record):
     versions: dict[str, str]
     machine: str
     cpu_seconds: float
-    outcomes: dict[str, Outcome]  # by task id
+    outcomes: dict[str, TaskResult]  # by task id

@@ -8,8 +8,8 @@ from jinja2 import Environment, PackageLoader
 
 from casework.bench import plots, summary
 from casework.bench.results import Results
-from casework.bench.tables import Table, markdown_table, write_section
-from casework.files import whole_file
+from casework.render.tables import Table, markdown_table, write_section
+from casework.storage.files import whole_file
 
 
 class Plot(NamedTuple):

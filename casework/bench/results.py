@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from casework.bench.records import Outcome, Run
+from casework.bench.records import Run, TaskResult
 from casework.bench.statistics import Estimate, estimate
 from casework.evaluation import Values
 
@@ -21,7 +21,9 @@ class TaskName(NamedTuple):
 class Results:
     def __init__(self, runs: Sequence[Run], policy_order: Sequence[str]) -> None:
         self.runs = sorted(runs, key=lambda run: (run.setup.environment, run.setup.task_position))
-        self.outcomes: dict[TaskName, dict[str, list[Outcome]]] = defaultdict(dict)  # of each seed
+        self.outcomes: dict[TaskName, dict[str, list[TaskResult]]] = defaultdict(
+            dict
+        )  # of each seed
         for run in self.runs:
             for task_id, outcome in run.outcomes.items():
                 task = TaskName(run.setup.environment, task_id)

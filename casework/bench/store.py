@@ -6,9 +6,9 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
-from casework import locks
 from casework.bench.records import FORMAT_VERSION, Run, Setup
-from casework.files import whole_file
+from casework.storage import locks
+from casework.storage.files import whole_file
 
 
 def claimed(folder: Path) -> AbstractContextManager[None]:

@@ -10,8 +10,8 @@ from casework.bench.records import Setup
 from casework.bench.report import build_report, write_html, write_markdown
 from casework.bench.results import Results
 from casework.bench.store import claimed, load_runs, refuse_mixing, save_run
-from casework.bench.tables import print_table
 from casework.bench.workers import Workers, work_through
+from casework.render.tables import print_table
 
 
 def complete(folder: Path, planned: Sequence[Setup], workers: Workers) -> None:

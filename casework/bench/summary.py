@@ -6,7 +6,7 @@ import numpy as np
 
 from casework.bench.results import Results, TaskName
 from casework.bench.statistics import RESAMPLES, chance_of_improvement
-from casework.bench.tables import Table
+from casework.render.tables import Table
 
 MISSING = "–"
 WHOLE_NUMBERS_FROM = 100

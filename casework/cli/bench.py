@@ -4,13 +4,13 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from casework.bench import cheats
-from casework.bench.tables import markdown_table, print_table, write_section
 from casework.bench.workers import Workers, core_count, local_workers, ray_workers
 from casework.cli.eval import STANDARD_BASELINES
 from casework.cli.options import positive
 from casework.extras import require_extra
 from casework.game import Game
 from casework.registry import find_game, game_names
+from casework.render.tables import markdown_table, print_table, write_section
 
 # The step budgets are whole numbers of every algorithm's rollouts.
 FULL = {"steps": 409_600, "seeds": 5, "episodes": 1000, "out": Path("runs/bench")}

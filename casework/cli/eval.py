@@ -10,9 +10,9 @@ import gymnasium as gym
 from casework.cli import eval_model
 from casework.cli.options import add_environment, add_role, find_policy, make_env, positive
 from casework.cli.results import print_results
-from casework.datasets import minari_folder, save_chats, save_minari
 from casework.evaluation import Evaluation, evaluate, play_each
 from casework.registry import describe
+from casework.storage.datasets import minari_folder, save_chats, save_minari
 
 STANDARD_BASELINES = ("idle", "random", "reference", "oracle")
 EPISODES, MODEL_EPISODES = 1000, 50

@@ -13,8 +13,8 @@ from rich.text import Text
 from casework.panel import Panel
 from casework.policy import Info
 from casework.render.terminal import as_renderable, printable
-from casework.replies import validate_action
-from casework.shorthand import cheat_sheet, choose, read_move
+from casework.text.replies import validate_action
+from casework.text.shorthand import cheat_sheet, choose, read_move
 
 COMMANDS = {
     "/look": "all that is known now",

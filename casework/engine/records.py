@@ -9,6 +9,7 @@ a comment, and they let mypy check the rules that read them:
         sender: Address  # another such class, nested
 """
 
+from collections import namedtuple
 from functools import cache
 from typing import Annotated, Any, Protocol, TypeVar, get_type_hints
 
@@ -74,6 +75,15 @@ def struct_dtype(declaration: type) -> np.dtype[Any]:
         element, *shape = getattr(annotation, "__metadata__", None) or [struct_dtype(annotation)]
         fields.append((name, element, tuple(shape)))
     return np.dtype(fields, align=True)
+
+
+def tuple_type(module: str, name: str, declaration: type, leaving_out: tuple[str, ...] = ()) -> Any:
+    """A named tuple with a record's fields, which Python reads twenty times faster.
+
+    Pickle looks for it as `name` in `module`.
+    """
+    fields = [field for field in record_dtype(declaration).names or () if field not in leaving_out]
+    return namedtuple(name, fields, module=module)
 
 
 def new_record(declaration: type, **values: object) -> Records:

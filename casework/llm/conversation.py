@@ -4,7 +4,7 @@ from typing import Any
 
 import gymnasium as gym
 
-from casework.evaluation import Outcome, episode_policy
+from casework.evaluation import EpisodeResult, episode_policy
 
 Message = dict[str, Any]
 
@@ -53,9 +53,9 @@ class Conversation:
         }
 
 
-def outcome_of(record: dict[str, Any]) -> Outcome:
+def outcome_of(record: dict[str, Any]) -> EpisodeResult:
     final_info = {"score": record["score"], **record["measures"]}
-    return Outcome(final_info, record["steps"], record["invalid_actions"])
+    return EpisodeResult(final_info, record["steps"], record["invalid_actions"])
 
 
 def replays(env: gym.Env[Any, Any], record: dict[str, Any]) -> bool:

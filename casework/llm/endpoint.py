@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from casework.extras import require_extra
 from casework.llm.conversation import Message
-from casework.reasoning import MARK
+from casework.text.reasoning import MARK
 
 require_extra("llm")
 

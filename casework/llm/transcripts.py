@@ -11,8 +11,8 @@ from typing import Any, BinaryIO
 import gymnasium as gym
 
 from casework.llm.conversation import replays
-from casework.locks import claimed
 from casework.registry import describe
+from casework.storage.locks import claimed
 
 Record = dict[str, Any]
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from cloudsense.plans import echo
+from casework.errors import echo
 
 MOST_PROBLEMS_SHOWN = 200
 

@@ -5,8 +5,8 @@ import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from cloudsense.account.csv_files import Columns, Sheet, read_text, squeezed
 from cloudsense.account.errors import AccountError
-from cloudsense.account.sheets import Columns, Sheet, read_text, squeezed
 from cloudsense.state import MOST_RESOURCES
 
 COLUMNS = Columns(

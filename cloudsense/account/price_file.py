@@ -4,9 +4,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from casework.errors import echo
+from cloudsense.account.csv_files import Columns, Sheet, read_text
 from cloudsense.account.errors import AccountError, causes
-from cloudsense.account.sheets import Columns, Sheet, read_text
-from cloudsense.plans import echo
 from cloudsense.prices import SIZED_SERVICES, Price, PriceList, shipped_prices, size_name
 
 COLUMNS = Columns(

@@ -10,11 +10,11 @@ import numpy as np
 from dateutil import parser
 from numpy.typing import NDArray
 
+from casework.errors import echo
+from cloudsense.account.csv_files import Columns, Sheet, read_text, readings
 from cloudsense.account.errors import AccountError
-from cloudsense.account.sheets import Columns, Sheet, read_text, readings
-from cloudsense.describe import SAMPLE_DAYS
-from cloudsense.plans import echo
-from cloudsense.vocabulary import Hours
+from cloudsense.models import SAMPLE_DAYS
+from cloudsense.terms import Hours
 
 COLUMNS = Columns(
     required=("timestamp", "value"),

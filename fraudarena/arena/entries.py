@@ -8,11 +8,11 @@ import pettingzoo
 
 from casework.game import Game, View
 from casework.render import RENDER_MODES
-from fraudarena.arena import INVESTIGATOR, ROLE_ID, ROLE_TEXT_ID, ROLES, role_number
+from fraudarena.arena import INVESTIGATOR, ROLE_ID, ROLE_TEXT_ID, ROLES
 
 if TYPE_CHECKING:
-    from fraudarena.arena.aec import ArenaEnv
-    from fraudarena.arena.parallel import ParallelArenaEnv
+    from fraudarena.arena.envs.aec import ArenaEnv
+    from fraudarena.arena.envs.parallel import ParallelArenaEnv
 
 PETTINGZOO_IDS = {"numeric": "casework/FraudArena-v0", "text": "casework/FraudArenaText-v0"}
 
@@ -23,23 +23,23 @@ def env(task_id: str | None = None, view: View = "numeric", **options: Any) -> "
     The options are `split`, `render_mode`, `full_prompt` in the text view, `mask_in_info` in the
     numeric one, and the task's settings, by keyword or in `config`.
     """
-    from fraudarena.arena.numeric_env import NumericArenaEnv
-    from fraudarena.arena.text_env import TextArenaEnv
+    from fraudarena.arena.envs.numeric_aec import NumericArenaEnv
+    from fraudarena.arena.envs.text_aec import TextArenaEnv
 
     return (TextArenaEnv if is_text(view) else NumericArenaEnv)(task_id, **options)
 
 
 def parallel_env(*args: Any, **kwargs: Any) -> "ParallelArenaEnv":
     """`env` in PettingZoo's Parallel API. Each step plays the action of the agent to move."""
-    from fraudarena.arena.parallel import ParallelArenaEnv
+    from fraudarena.arena.envs.parallel import ParallelArenaEnv
 
     return ParallelArenaEnv(env(*args, **kwargs))
 
 
 def seat(role: str) -> Game:
-    from fraudarena.arena.roles import SEATS
+    from fraudarena.arena.seats import games
 
-    return SEATS[role_number(role)]
+    return games.seat(role)
 
 
 def role_env(game: str, role: str, view: View, **options: Any) -> gym.Env[Any, Any]:
@@ -71,7 +71,7 @@ def is_text(view: View) -> bool:
 
 def extend_command(command: str, parser: ArgumentParser) -> None:
     if command == "train":
-        from fraudarena.arena.command import add_self_play
+        from fraudarena.arena.selfplay.command import add_self_play
 
         add_self_play(parser)
 

@@ -7,15 +7,15 @@ import numpy as np
 from casework.engine.lanes import Lane
 from casework.panel import Gauge, Panel, Row
 from fraudarena import panels as review
+from fraudarena.advertisers import TOOLS
 from fraudarena.arena import AUDITOR, FRAUDSTER, INVESTIGATOR, ROLES
 from fraudarena.arena.flags import FLAG_TYPES
 from fraudarena.arena.numeric import OBSERVATION_NAMES, OBSERVATION_SIZE, observe
 from fraudarena.arena.state import PHASES
 from fraudarena.arena.tasks import MatchTask
-from fraudarena.evidence import listing_of
+from fraudarena.episode.evidence import listing_of
+from fraudarena.episode.wording import ad_id_of
 from fraudarena.payoffs import PENDING, VERDICTS
-from fraudarena.wording import ad_id_of
-from fraudarena.world import TOOLS
 
 
 def panel(role: int, task: MatchTask, lane: Lane) -> Panel:
@@ -27,9 +27,9 @@ def panel(role: int, task: MatchTask, lane: Lane) -> Panel:
     )
     if role == INVESTIGATOR:
         return replace(review.panel(task, lane), title=title)
-    sight = np.empty(OBSERVATION_SIZE, np.float32)
-    lane.call(observe, role, sight)
-    slots = zip(OBSERVATION_NAMES[role], sight.tolist(), strict=True)
+    features = np.empty(OBSERVATION_SIZE, np.float32)
+    lane.call(observe, role, features)
+    slots = zip(OBSERVATION_NAMES[role], features.tolist(), strict=True)
     gauges = tuple(
         Gauge(f"{name.replace('_', ' ')} {value:.2f}", value) for name, value in slots if value
     )

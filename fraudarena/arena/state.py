@@ -14,9 +14,9 @@ from casework.engine.records import (
     UInt8Array,
     UInt16,
 )
+from fraudarena.advertisers import TOOL_COUNT
 from fraudarena.arena import ROLE_COUNT
-from fraudarena.state import DRAW_RANGE, RING_SLOTS, Ad, Desk, Settings
-from fraudarena.world import TOOL_COUNT
+from fraudarena.state import DRAW_RANGE, RING_SLOTS, Ad, ReviewHead, Settings
 
 # A phase has the number of the role that moves in it.
 PHASES = ("fraudster_turn", "investigator_turn", "audit_phase", "done")
@@ -63,7 +63,7 @@ class Tally:
     honest_rejected: Annotated[Int16Array, 2]
 
 
-class MatchHead(Desk):
+class MatchHead(ReviewHead):
     scores: Annotated[Float64Array, ROLE_COUNT]  # the true returns so far
     phase: UInt8
     round_number: Int16

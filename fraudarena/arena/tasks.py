@@ -10,10 +10,10 @@ from pydantic import Field, field_validator
 from casework.engine.records import Records, new_record
 from casework.engine.rules import Layout
 from casework.task import find_task
+from fraudarena.advertisers import CATEGORIES, FRAUD, KIND_NAMES, KIND_TRUTH
 from fraudarena.arena.state import MatchSettings
 from fraudarena.generate import outcome_of_draw
 from fraudarena.tasks import TASKS, ReviewTask
-from fraudarena.world import CATEGORIES, FRAUD, KIND_NAMES, KIND_TRUTH
 
 # Even a full turn of proposals is at most this share of a round's ads. That is too few for
 # rejecting the newcomers unseen to pay.

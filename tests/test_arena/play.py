@@ -4,7 +4,7 @@ import numpy as np
 
 from fraudarena.arena import ROLES
 from fraudarena.arena.match import Match
-from fraudarena.arena.players import player
+from fraudarena.arena.seats.players import player
 from fraudarena.arena.tasks import match_task
 from fraudarena.models import AdReviewAction, AuditorAction, FraudsterAction
 

@@ -16,7 +16,7 @@ from pettingzoo.test.state_test import state_test as check_state
 import casework
 import fraudarena
 from fraudarena.arena import ROLES
-from fraudarena.arena.translate import pass_of, typed_action
+from fraudarena.arena.match.actions import pass_of, typed_action
 from tests.test_arena.play import TASK_IDS, random_legal
 
 VIEWS = ("numeric", "text")

@@ -2,12 +2,19 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from fraudarena.advertisers import SURFACES, TONES, TOOLS
+from fraudarena.arena.baselines.fraudster_cheats import EMPTY_HYPE, FREEHAND_COPY, GIBBERISH
 from fraudarena.arena.flags import FLAG_TYPES
-from fraudarena.arena.fraudster_cheats import EMPTY_HYPE, FREEHAND_COPY, GIBBERISH
+from fraudarena.arena.match.reader import (
+    LOUD,
+    Creative,
+    faults_of,
+    lure_of,
+    subject_of,
+    tools_cited,
+)
 from fraudarena.arena.panels import named
-from fraudarena.arena.reading import LOUD, Creative, faults_of, lure_of, subject_of, tools_cited
-from fraudarena.wording import compose_listing
-from fraudarena.world import SURFACES, TONES, TOOLS
+from fraudarena.episode.wording import compose_listing
 from tests.test_arena.play import PLAIN_COPY
 
 # Model-written, in styles unlike the composer's.

@@ -9,8 +9,8 @@ from gymnasium.utils.env_checker import check_env, data_equivalence
 import casework
 from casework.cli import main
 from fraudarena.arena import ROLES
-from fraudarena.arena.auditor import NEXT
 from fraudarena.arena.baselines import BASELINES, legal_bits
+from fraudarena.arena.numeric.auditor import NEXT
 from fraudarena.arena.state import WHOLE_REVIEW
 from tests.test_arena.play import ROLE_ID, TASK_IDS, random_legal
 

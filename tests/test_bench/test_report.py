@@ -5,8 +5,8 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from casework.bench.store import load_runs
-from casework.bench.tables import Table, markdown_table, write_section
 from casework.cli import main
+from casework.render.tables import Table, markdown_table, write_section
 
 MARKUP = "<img src=x onerror=alert(1)>"
 

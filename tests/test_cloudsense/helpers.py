@@ -2,7 +2,7 @@ import json
 from pathlib import Path
 
 from cloudsense import GAME
-from cloudsense.episode import CloudEpisode
+from cloudsense.episode.episode import CloudEpisode
 from cloudsense.models import CloudAction
 
 NUMERIC, TEXT = GAME.env_id("numeric"), GAME.env_id("text")

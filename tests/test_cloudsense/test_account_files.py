@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cloudsense import AccountError, load_account
-from cloudsense.account.sheets import readings
+from cloudsense.account.csv_files import readings
 from cloudsense.state import MOST_RESOURCES
 from tests.test_cloudsense.helpers import EXAMPLE, HARDEST, HOURS, TEXT, host, started
 

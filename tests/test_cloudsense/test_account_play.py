@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 import casework
 from casework.cli import main
 from cloudsense import GAME, load_account
-from cloudsense.graph import reachable
-from cloudsense.vocabulary import Hours
+from cloudsense.generate.graph import reachable
+from cloudsense.terms import Hours
 from tests.test_cloudsense.helpers import (
     EXAMPLE,
     NO_TRAPS,

@@ -5,8 +5,8 @@ import pytest
 from pytest import approx
 
 import casework
-from cloudsense.numeric import ACTION_NAMES
-from cloudsense.vocabulary import Kind, Measure
+from cloudsense.numeric.focus import ACTION_NAMES
+from cloudsense.terms import Change, Kind
 from tests.test_cloudsense.helpers import (
     HARDEST,
     HOURS,
@@ -86,7 +86,7 @@ def test_no_baseline_does_what_aws_refuses(env_id, name):
         resized = rows[rows["decided"] & (rows["kind"] == Kind.RDS) & (rows["measure"] > 1)]
         assert (resized["new_storage_gb"] == resized["storage_gb"]).all()
         replicating = resized[resized["is_replica"] | resized["has_replica"]]
-        assert set(replicating["measure"]) <= {Measure.RESIZE, Measure.RESERVE}
+        assert set(replicating["measure"]) <= {Change.RESIZE, Change.RESERVE}
 
 
 def test_an_advised_disk_keeps_a_fifth_free_and_a_fuller_one_is_an_outage(audit):

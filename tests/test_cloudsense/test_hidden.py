@@ -8,9 +8,9 @@ import pytest
 
 import casework
 from cloudsense import GAME
-from cloudsense.known import HIDDEN_FIELDS
-from cloudsense.numeric import ASK
-from cloudsense.text import situation
+from cloudsense.episode.visible_rows import HIDDEN_FIELDS
+from cloudsense.numeric.focus import ASK
+from cloudsense.text.prompts import situation
 from tests.test_cloudsense.helpers import EXAMPLE, HARDEST, NUMERIC, TEXT
 
 WORLDS = [{"task_id": HARDEST}, {"task_id": "startup-cleanup"}, {"account": EXAMPLE}]

@@ -8,10 +8,10 @@ from itertools import product
 import pytest
 from pytest import approx
 
+from cloudsense.episode.actions import suitable_actions
 from cloudsense.models import ActionType
-from cloudsense.plans import suitable_actions
-from cloudsense.review import verdicts
-from cloudsense.vocabulary import Kind, Pool, Trap
+from cloudsense.rules.results import verdicts
+from cloudsense.terms import Kind, Pool, Trap
 from tests.test_cloudsense.helpers import (
     HARDEST,
     HOURS,

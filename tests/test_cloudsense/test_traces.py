@@ -8,7 +8,7 @@ import pytest
 import casework
 from cloudsense import AccountError, load_account
 from cloudsense.account.traces import load_trace
-from cloudsense.vocabulary import Hours
+from cloudsense.terms import Hours
 from tests.test_cloudsense.helpers import NUMERIC, action, finish, started
 
 REAL_TRACE = Path(__file__).parents[3] / "shared" / "data" / "cloudwatch-cpu.csv"

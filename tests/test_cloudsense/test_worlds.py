@@ -9,9 +9,9 @@ import pytest
 
 import casework
 from cloudsense import GAME
+from cloudsense.generate.wording import COMMITMENT_CUES, USAGE_CUES, read_hint, wording_for
 from cloudsense.models import ResourceType
-from cloudsense.vocabulary import Kind, Trap
-from cloudsense.wording import COMMITMENT_CUES, USAGE_CUES, read_hint, wording_for
+from cloudsense.terms import Kind, Trap
 from tests.test_cloudsense.helpers import HARDEST, NUMERIC, TEXT, started
 
 MOST_TOKENS = 16_000

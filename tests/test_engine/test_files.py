@@ -1,6 +1,6 @@
 import pytest
 
-from casework.files import whole_file
+from casework.storage.files import whole_file
 
 
 @pytest.mark.parametrize("failure", [OSError("No space left on device"), KeyboardInterrupt()])

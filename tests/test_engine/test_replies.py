@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from pydantic import BaseModel
 
 from casework.errors import InvalidActionError
-from casework.reasoning import CLOSING_MARKS
-from casework.replies import LONGEST_REPLY, read_action, read_json_action
+from casework.text.reasoning import CLOSING_MARKS
+from casework.text.replies import LONGEST_REPLY, read_action, read_json_action
 
 
 class Move(BaseModel):

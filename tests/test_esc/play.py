@@ -7,7 +7,7 @@ from string import ascii_lowercase
 
 from casework.policy import Context
 from esc import GAME, ESCEpisode, Reading, content_words, terms
-from esc.baselines import answering, speaker
+from esc.baselines.strategies import answering, speaker
 from esc.models import Action
 
 EASY, MEDIUM, CRISIS = GAME.tasks

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import casework
 from esc import GAME, terms
-from esc.baselines import ANSWERS
+from esc.baselines.strategies import ANSWERS
 from tests.test_esc.play import CRISIS, EASY, literal_reader, make, seeker_who, started
 
 seeds, tasks = st.integers(0, 2**32), st.sampled_from(GAME.tasks)

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from esc import GAME, terms
+from esc.episode.seeker_lines import Voice, stock_lines
+from esc.episode.stories import read_data, stories_of
 from esc.numeric import OBSERVATION_NAMES, observe
-from esc.stories import read_data, stories_of
 from esc.text import instructions, situation
-from esc.voice import Voice, stock_lines
 from tests.test_esc.play import finish, free_speaker, say, started
 
 each_task = pytest.mark.parametrize("task", GAME.tasks, ids=lambda task: task.id)

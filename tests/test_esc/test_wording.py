@@ -8,9 +8,9 @@ import pytest
 
 import casework
 from esc import GAME, Reading, terms
+from esc.episode.quality import engagement_of
+from esc.episode.stories import stories_of
 from esc.models import Action
-from esc.stories import stories_of
-from esc.wording import engagement_of
 from tests.test_esc.play import EASY, free_speaker, say, seeker_who, started
 
 

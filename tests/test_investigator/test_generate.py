@@ -3,9 +3,7 @@ import pytest
 
 import casework
 from fraudarena import GAME
-from fraudarena.grading import true_rings
-from fraudarena.state import NO_RING
-from fraudarena.world import (
+from fraudarena.advertisers import (
     CHANNEL_COUNT,
     FRAUD,
     KIND_COUNT,
@@ -16,6 +14,8 @@ from fraudarena.world import (
     TRAIT_COUNT,
     TRAIT_LEVELS,
 )
+from fraudarena.episode.grading import true_rings
+from fraudarena.state import NO_RING
 from tests.test_investigator.worlds import NUMERIC, TEXT, new_episode, queues
 
 

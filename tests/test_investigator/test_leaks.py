@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from numpy.testing import assert_equal
 
 import casework
-from fraudarena.focus import begin_turn
-from fraudarena.numeric import END_TURN, NEXT
-from fraudarena.world import CHANNEL_COUNT, KIND_COUNT, TOOL_CHANNEL, TOOL_COUNT, TOOLS
+from fraudarena.advertisers import CHANNEL_COUNT, KIND_COUNT, TOOL_CHANNEL, TOOL_COUNT, TOOLS
+from fraudarena.numeric.focus import END_TURN, NEXT
+from fraudarena.numeric.order import begin_turn
 from tests.test_investigator.worlds import NUMERIC, TEXT
 
 seeds = st.integers(0, 2**32)

@@ -8,9 +8,12 @@ from hypothesis import strategies as st
 
 import casework
 from fraudarena import GAME
-from fraudarena.evidence import reading_of
-from fraudarena.grading import true_rings
-from fraudarena.numeric import ACTION_NAMES, LINK, OBSERVATION_NAMES
+from fraudarena.advertisers import ALARMING, CLEAN, FRAUD, KIND_NAMES, KIND_TRUTH, TOOLS
+from fraudarena.baselines.actions import END_TURN, join, pull, rule_on
+from fraudarena.episode.evidence import reading_of
+from fraudarena.episode.grading import true_rings
+from fraudarena.episode.wording import ad_id_of
+from fraudarena.numeric.focus import ACTION_NAMES, LINK, OBSERVATION_NAMES
 from fraudarena.payoffs import (
     INVALID_REWARD,
     RIGHT_LINK,
@@ -18,10 +21,7 @@ from fraudarena.payoffs import (
     VERDICTS,
     WRONG_LINK,
 )
-from fraudarena.scripts import END_TURN, join, pull, rule_on
 from fraudarena.state import NO_RING
-from fraudarena.wording import ad_id_of
-from fraudarena.world import ALARMING, CLEAN, FRAUD, KIND_NAMES, KIND_TRUTH, TOOLS
 from tests.test_investigator.worlds import (
     NUMERIC,
     TEXT,

@@ -9,12 +9,12 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 import casework
+from fraudarena.advertisers import FRAUD, KIND_TRUTH, SURFACE_LEVELS, TOOLS, TRAIT_LEVELS
+from fraudarena.baselines.actions import END_TURN, join, pull, rule_on
+from fraudarena.episode.wording import parts_of
 from fraudarena.models import AdReviewAction
 from fraudarena.payoffs import INVALID_REWARD
-from fraudarena.scripts import END_TURN, join, pull, rule_on
-from fraudarena.text import queue_entry, situation
-from fraudarena.wording import parts_of
-from fraudarena.world import FRAUD, KIND_TRUTH, SURFACE_LEVELS, TOOLS, TRAIT_LEVELS
+from fraudarena.text.prompts import queue_entry, situation
 from tests.test_investigator.worlds import TEXT, new_episode
 
 CHARACTERS_PER_TOKEN = 2.5  # fewer than any common tokenizer gets on such text

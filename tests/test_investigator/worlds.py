@@ -3,8 +3,8 @@
 import gymnasium as gym
 
 from fraudarena import GAME
-from fraudarena.episode import ReviewEpisode
-from fraudarena.world import KIND_NAMES
+from fraudarena.advertisers import KIND_NAMES
+from fraudarena.episode.episode import ReviewEpisode
 
 NUMERIC, TEXT = GAME.env_id(), GAME.env_id("text")
 

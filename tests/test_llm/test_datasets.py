@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from casework.cli import main
-from casework.datasets import save_minari
+from casework.storage.datasets import save_minari
 from tests.test_llm.conftest import saved
 
 PARCELS = "parcels:Parcels-v0"

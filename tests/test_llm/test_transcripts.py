@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from casework.datasets import save_chats
+from casework.storage.datasets import save_chats
 from tests.test_llm.conftest import PARCELS
 
 SEEDS = range(3)

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from casework.shorthand import Move, Slot, read_move
+from casework.text.shorthand import Move, Slot, read_move
 from tests.seats import every_seat
 
 IDS = ["ad_001", "ad_010", "web-7", "db-7"]

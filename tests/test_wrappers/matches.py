@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from fraudarena.arena import ROLES
 from fraudarena.arena.match import Match
-from fraudarena.arena.players import player
+from fraudarena.arena.seats.players import player
 from fraudarena.arena.tasks import match_task
 from tests.test_wrappers.running import ask, socket
 

@@ -6,7 +6,7 @@ from itertools import cycle
 import pytest
 
 from esc import GAME, ESCEpisode
-from esc.episode import UNKNOWN_MESSAGE
+from esc.episode.episode import UNKNOWN_MESSAGE
 from esc.models import LONGEST_MESSAGE, Action, StepResult
 from esc.tasks import ESCTask
 from tests.test_wrappers.originals import differences, shapes_of

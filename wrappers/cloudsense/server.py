@@ -6,9 +6,8 @@ from fastapi import FastAPI, Request, Response
 
 from casework.serving import Options
 from cloudsense import GAME
-from cloudsense.choices import config_choices
+from cloudsense.episode.actions import config_choices, suitable_actions
 from cloudsense.models import CloudAction, CloudObservation, CloudState, StepResult
-from cloudsense.plans import suitable_actions
 from wrappers.cloudsense.session import CloudSession
 from wrappers.shared.app import API_VERSION, new_app, page
 from wrappers.shared.callers import Callers

@@ -3,7 +3,7 @@
 from typing import Any
 
 from cloudsense import GAME
-from cloudsense.episode import CloudEpisode
+from cloudsense.episode.episode import CloudEpisode
 from cloudsense.models import CloudObservation, CloudState
 from wrappers.shared.session import Session
 

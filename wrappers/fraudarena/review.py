@@ -3,8 +3,8 @@
 from typing import Any
 
 from fraudarena import GAME
-from fraudarena.episode import ReviewEpisode
-from fraudarena.grading import true_rings
+from fraudarena.episode.episode import ReviewEpisode
+from fraudarena.episode.grading import true_rings
 from fraudarena.models import AdFraudState, AdReviewAction, AdReviewObservation
 from wrappers.fraudarena.results import LastResults, RingDebrief
 from wrappers.shared.messages import dumps, validate

@@ -10,7 +10,7 @@ from casework.serving import Options
 from fraudarena import GAME
 from fraudarena.arena import ROLES
 from fraudarena.arena.match import Match
-from fraudarena.arena.players import player
+from fraudarena.arena.seats.players import player
 from fraudarena.arena.tasks import match_task
 from fraudarena.models import ACTION_MODELS, OBSERVATION_MODELS, AdFraudState, AdReviewAction
 from wrappers.fraudarena.api import TASK_FIELDS, add_match_routes, add_service_routes

@@ -8,9 +8,9 @@ from pydantic import BaseModel
 
 from fraudarena.arena import ROLES, role_number
 from fraudarena.arena.match import Match, OutOfTurnError
-from fraudarena.arena.opponents import POOL, POOLS
-from fraudarena.arena.players import Player, player
-from fraudarena.grading import true_rings
+from fraudarena.arena.seats.players import Player, player
+from fraudarena.arena.seats.tasks import POOL, POOLS
+from fraudarena.episode.grading import true_rings
 from wrappers.fraudarena.results import RingDebrief
 from wrappers.fraudarena.review import LONG_FIELDS
 from wrappers.shared.messages import dumps, merged

@@ -1,0 +1,1 @@
+"""Writing files and datasets so that nothing is lost."""

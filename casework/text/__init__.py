@@ -1,0 +1,1 @@
+"""Reading what a model or a person typed as an action."""

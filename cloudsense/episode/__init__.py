@@ -1,0 +1,1 @@
+"""The audit with typed actions and observations, which text and servers play."""

@@ -1,0 +1,1 @@
+"""Drawing an account from the seed."""

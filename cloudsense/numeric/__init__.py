@@ -1,0 +1,1 @@
+"""The account as arrays, for learners."""

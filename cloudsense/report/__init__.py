@@ -1,0 +1,1 @@
+"""The report that `casework eval --account` prints."""

@@ -1,0 +1,1 @@
+"""What each question and decision does, and what it earns."""

@@ -1,0 +1,1 @@
+"""The audit in words: prompts for models, and shorthand for people."""

@@ -1,0 +1,156 @@
+"""The prompts of the text view."""
+
+from functools import lru_cache
+from itertools import islice
+
+from casework.game import TextView
+from cloudsense.episode.describe import ELASTICSEARCH
+from cloudsense.episode.episode import CloudEpisode, PlayedAction
+from cloudsense.models import CloudAction
+from cloudsense.prices import BURSTABLE_BASELINES, STORAGE_CLASS_SKUS, PriceList
+from cloudsense.terms import Pool, StorageClass
+from cloudsense.text.resource_lines import findings_line, quoted, resource_parts
+from cloudsense.text.shorthand import MOVES
+
+OPEN_IDS_SHOWN = 3
+COLDER_CLASSES = tuple(StorageClass)[1 : StorageClass.GLACIER_DEEP_ARCHIVE + 1]
+POOL_TITLES = (
+    "ec2 and kubernetes",
+    "the same on ARM",
+    "rds mysql",
+    "rds postgresql",
+    "elasticsearch",
+)
+
+INSTRUCTIONS = """\
+You are a FinOps engineer. {goal}
+
+Your score is the dollars a month that you save, less the cost of what you break, as a share of \
+the most that could be saved. An outage costs about {damage:g} times the resource's monthly cost, \
+plus whatever depends on it. Throttling, lost data, retrieval fees and wasted reservations cost \
+too. You learn what broke only at the end.
+
+Metrics cover the last 14 days, so they miss month-end jobs, seasonal peaks, failover duty, \
+retention rules and undeclared callers. Tags and a trickle of traffic hint at these, but may be \
+stale or missing. A critical resource must stay up, and so must all that a running resource \
+needs. "fit" is the cheapest size for the known demand, with headroom until you have asked. It \
+comes from metrics alone, so it is too small for a failover standby, which must keep its capacity.
+
+Each reply takes one step and is one JSON object:
+{{"action_type": "...", "resource_id": "...", "new_config": {{...}}}}
+
+request_more_info reveals a resource's true demand, its owner's note and undeclared callers. \
+Every other action is that resource's one final decision:
+- terminate_resource
+- rightsize_resource (ec2, rds, kubernetes, elasticsearch): new_config has any of instance_type, \
+node_count, storage_gb. Keep at least 2 nodes in a cluster, and a fifth of a disk free. An rds \
+disk cannot shrink. For a gp2 ebs volume, "volume_type": "gp3" is safe.
+- purchase_reservation (the same four): 30-37% off for a year; wasted if the workload retires.
+- schedule_uptime (ec2, rds, kubernetes): "schedule" is "business_hours" (70% off) or \
+"weekday_only" (29% off). An rds replica or its primary cannot be stopped.
+- enable_autoscaling (ec2 and kubernetes with several nodes): up to 65% off, if CPU is far \
+below its peak.
+  These three also take a new size in new_config. Nothing saves on compute that is already reserved.
+- add_lifecycle_policy (s3): objects over 30 days old move to INFREQUENT_ACCESS.
+- change_storage_class (s3): "storage_class" is {classes}. Glacier charges for objects that are \
+deleted young.
+- skip_resource: leave it alone. So does never deciding, which takes no step.
+
+Good buys, as name vCPU/GB $ a month. {bursting}
+{sizes}"""
+
+
+def instructions(episode: CloudEpisode) -> str:
+    task = episode.task
+    pools = sorted({row.pool for row in episode.rows if row.kind <= ELASTICSEARCH})
+    sizes = "\n".join(size_line(task.price_list, pool) for pool in pools)
+    return INSTRUCTIONS.format(
+        goal=task.description,
+        damage=task.damage_multiple,
+        classes=class_offers(task.price_list),
+        bursting=bursting_terms(task.price_list),
+        sizes=sizes,
+    )
+
+
+def class_offers(prices: PriceList) -> str:
+    def offer(storage_class: StorageClass) -> str:
+        sku = STORAGE_CLASS_SKUS[storage_class]
+        cut = 1 - prices.unit("s3", sku) / prices.unit("s3", "standard")
+        price = f"{cut:.0%} off" if cut >= 0 else f"{-cut:.0%} dearer"
+        if storage_class == StorageClass.GLACIER_DEEP_ARCHIVE:
+            return f"{storage_class.name} ({price}; any read is an outage)"
+        return f"{storage_class.name} ({price}, ${prices.unit('s3_retrieval', sku):g} a GB read)"
+
+    return "{}, {} or {}".format(*map(offer, COLDER_CLASSES))
+
+
+def bursting_terms(prices: PriceList) -> str:
+    t3, t4g, rds = (prices.monthly("cpu_credits", sku) for sku in ("t3", "t4g", "rds"))
+    baselines = ", ".join(f"{scale} {share:.0%}" for scale, share in BURSTABLE_BASELINES.items())
+    return (
+        f"A t size's price covers a mean CPU of: {baselines}. Each vCPU above that costs "
+        f"${t3:.0f} a month (t4g ${t4g:.0f}, rds ${rds:.0f}). Elasticsearch is throttled instead, "
+        "and in prod is unstable on t3.small."
+    )
+
+
+@lru_cache(maxsize=64)
+def size_line(prices: PriceList, pool: int) -> str:
+    sizes = [prices.sizes[index] for index in prices.good_buys[Pool(pool)]]
+    offers = (
+        f"{quoted(size.name)} {size.vcpus}/{size.memory_gb:g} ${size.monthly_price:.0f}"
+        for size in sizes
+    )
+    return f"{POOL_TITLES[pool]}: {', '.join(offers)}"
+
+
+def situation(episode: CloudEpisode) -> str:
+    prices, listings = episode.task.price_list, episode.listings
+    lines = [f"The account costs ${episode.original_cost:,.0f} a month:"]
+    for index, (row, listing) in enumerate(zip(episode.rows, listings, strict=True)):
+        parts = resource_parts(prices, row, listing, listings)
+        if index in episode.findings:
+            parts.append(findings_line(prices, row, episode.findings[index]))
+        if index in episode.decisions:
+            parts.append(f"DECIDED: {episode.decisions[index].action_type}")
+        lines.append(" | ".join(parts))
+    if episode.error:
+        lines.append(f"Invalid action: {episode.error}")
+    return "\n".join([*lines, status(episode)])
+
+
+def update(episode: CloudEpisode) -> str:
+    if episode.error:
+        return f"Invalid action: {episode.error}\n{status(episode)}"
+    return f"{news(episode, episode.moves[-1])}\n{status(episode)}"
+
+
+def news(episode: CloudEpisode, move: PlayedAction) -> str:
+    if move.plan is None:
+        row, found = episode.rows[move.row], episode.findings[move.row]
+        resource_id = quoted(episode.listings[move.row].resource_id)
+        return f"{resource_id}: {findings_line(episode.task.price_list, row, found)}"
+    direction = "fall" if move.saving >= 0 else "rise"
+    return f"Done. The bill should {direction} by ${abs(move.saving):.0f}."
+
+
+def status(episode: CloudEpisode) -> str:
+    if episode.done:
+        measures = episode.measures()
+        return (
+            f"The audit is over. Saved ${measures['dollars_saved']:,.0f} a month. "
+            f"Incidents: {measures['incidents']:.0f}, costing ${measures['damage_dollars']:,.0f}. "
+            f"Score: {episode.score:.2f}."
+        )
+    costliest = [
+        quoted(episode.listings[index].resource_id)
+        for index in islice(episode.undecided, OPEN_IDS_SHOWN)
+    ]
+    return (
+        f"Steps left: {episode.steps_left}. Undecided: {len(episode.undecided)}, "
+        f"costliest {' '.join(costliest)}."
+    )
+
+
+TEXT = TextView(instructions, situation, update, CloudAction, moves=MOVES)

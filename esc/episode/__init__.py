@@ -1,0 +1,1 @@
+"""The conversation in words, which the text view and the server play."""

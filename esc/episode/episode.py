@@ -1,0 +1,171 @@
+"""A conversation as a typed episode, which can be stored in a fixed number of bytes."""
+
+import struct
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from itertools import repeat
+from typing import Self
+from zlib import crc32
+
+import numpy as np
+
+from casework.engine.lanes import Lane
+from casework.engine.records import Float64Array, Records
+from casework.episode import Episode, Payoff
+from casework.errors import InvalidActionError, NotRunningError
+from casework.text.reasoning import without_reasoning
+from esc import terms
+from esc.episode.protocol import Exchange, Fields, settled_reward, step_fields
+from esc.episode.quality import Wording, weigh_wording
+from esc.episode.repeats import new_memory
+from esc.episode.seeker_lines import Voice
+from esc.models import LONGEST_MESSAGE, Action, Line, Observation, ResetResult, State, StepResult
+from esc.numeric import RULES
+from esc.rules.message import hear
+from esc.rules.turn import hurt
+from esc.tasks import ESCTask
+
+FORMAT_VERSION = 1
+PREFACE = struct.Struct("<BI")  # the version, and a checksum of the task's settings and the state
+UNKNOWN_MESSAGE = "[not kept]"
+INVALID_MESSAGE = "[an invalid message]"
+
+
+class ListeningLane(Lane):
+    @cached_property
+    def hear(self) -> Callable[[Float64Array, float, float, float], float]:
+        return self.bind(hear, np.zeros(len(terms.MOVES)), 0.0, 0.0, 0.0)
+
+
+class ESCEpisode(Episode[ESCTask, Action, Observation]):
+    rules = RULES
+    lane: ListeningLane
+
+    def __init__(self, task: ESCTask, split: str = "train") -> None:
+        super().__init__(task, split)
+        self.lane = ListeningLane(RULES, task.layout, split)
+        self.messages: list[str] = []  # the supporter's, which play and score never need
+        self._memory = new_memory()
+        self._exchange: Exchange | None = None
+
+    def _begin(self) -> None:
+        self.voice = Voice(self.task, self.lane)
+        self.messages, self._exchange = [], None
+        self._memory.fill(0)
+
+    def _play(self, action: Action) -> Payoff:
+        said = without_reasoning(action.message)  # on the wire, a message may be a raw reply
+        message = said.encode(errors="replace").decode()  # no lone surrogates
+        if len(message) > LONGEST_MESSAGE:
+            raise InvalidActionError(
+                f"The message has {len(message):,} characters; the limit is {LONGEST_MESSAGE:,}."
+            )
+        wording = weigh_wording(message, self.voice, self._memory, self.task.reader)
+        before = self._note(message, wording).head_before
+        if wording.whole.harmful:
+            reward = self.lane.call(hurt, float(wording.whole.harm_certainty))
+        else:
+            craft = wording.freshness, wording.soundness, wording.engagement
+            reward = self.lane.hear(strengths_of(wording), *craft)
+        return Payoff(reward, settled_reward(self.task, before, self.lane.heads.tobytes()))
+
+    def _payable(self, payoff: Payoff) -> float:
+        return payoff.visible  # gains too, since idling to the end would keep them
+
+    def refuse(self, reason: str) -> float:
+        self._require_running()
+        self._note(INVALID_MESSAGE, None)
+        return super().refuse(reason)
+
+    def _note(self, message: str, wording: Wording | None) -> Exchange:
+        self.messages.append(message)
+        self._exchange = Exchange(self.lane.heads.tobytes(), message if wording else "", wording)
+        return self._exchange
+
+    def _observe(self) -> Observation:
+        turn = len(self.messages)
+        return Observation(
+            seeker_utterance=self.seeker_lines[-1],
+            turn=turn,
+            remaining_turns=self.task.max_turns - turn,
+            stage_hint=self.stage,
+            task_id=self.task.id,
+            scenario_brief=self.task.description,
+        )
+
+    @property
+    def seeker_lines(self) -> list[str]:
+        """All that the seeker has said, the opening first."""
+        if not self.lane.started:
+            raise NotRunningError
+        return self.voice.catch_up()
+
+    @property
+    def stage(self) -> str:
+        return terms.STAGES[int(self.lane.fields["stage"])]
+
+    def reset_result(self) -> ResetResult:
+        return ResetResult(observation=self.observation, info=self.task.limits)
+
+    def step_result(self) -> StepResult:
+        """The last step in full. Its details describe the hidden seeker, and are for trainers."""
+        return StepResult.model_validate(self.step_fields())
+
+    def step_fields(self) -> Fields:
+        """The same as plain values."""
+        if self._exchange is None:
+            raise RuntimeError("There is no step to describe since the last reset or restore.")
+        return step_fields(self, self._exchange)
+
+    def state(self) -> State:
+        opening, *replies = self.seeker_lines
+        transcript = [Line(role="seeker", text=opening)]
+        for message, reply in zip(self.messages, replies, strict=True):
+            transcript += Line(role="agent", text=message), Line(role="seeker", text=reply)
+        return State(
+            task_id=self.task.id,
+            turn=len(replies),
+            max_turns=self.task.max_turns,
+            done=self.done,
+            cumulative_reward=self.score,
+            transcript=transcript,
+        )
+
+    def dump(self) -> bytes:
+        """All that play and score need, hidden truth included. The task fixes its size."""
+        if not self.lane.started:
+            raise NotRunningError
+        state = b"".join(array.tobytes() for array in self._arrays)
+        return PREFACE.pack(FORMAT_VERSION, self._checksum(state)) + state
+
+    @classmethod
+    def restore(cls, task: ESCTask, dump: bytes, messages: Sequence[str] = ()) -> Self:
+        """Continue a dumped episode. `messages` are the supporter's latest, for the transcript."""
+        episode = cls(task)
+        state = dump[PREFACE.size :]
+        if dump[: PREFACE.size] != PREFACE.pack(FORMAT_VERSION, episode._checksum(state)):
+            raise ValueError(f"These bytes are not a version {FORMAT_VERSION} dump of {task.id}.")
+        for array in episode._arrays:
+            array.view(np.uint8)[...] = np.frombuffer(state, np.uint8, array.nbytes)
+            state = state[array.nbytes :]
+        episode.lane.started = True
+        episode.voice = Voice(task, episode.lane)
+        turns = int(episode.lane.fields["turn"])
+        episode.messages = [*repeat(UNKNOWN_MESSAGE, turns), *messages][len(messages) :]
+        return episode
+
+    @property
+    def _arrays(self) -> tuple[Records, ...]:
+        return self.lane.heads, self.lane.cases, self._memory
+
+    def _checksum(self, state: bytes) -> int:
+        return crc32(self.task.layout.settings.tobytes() + state)
+
+
+def strengths_of(wording: Wording) -> Float64Array:
+    strengths = np.array([*map(wording.new.strengths.get, terms.MOVES, repeat(0.0))], np.float64)
+    whole = wording.whole
+    strengths[terms.ASK_RISK] = whole.asks_about_risk
+    strengths[terms.REFER] = whole.refers_to_help
+    strengths[terms.CLOSE] = whole.strengths.get("close", 0.0)
+    return strengths

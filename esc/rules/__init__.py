@@ -1,0 +1,1 @@
+"""What a supporter's move does to the seeker, and what it earns."""

@@ -1,0 +1,1 @@
+"""The referee: turns, the fraudster's proposals and the audit."""

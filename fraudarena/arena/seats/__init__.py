@@ -1,0 +1,1 @@
+"""One role as a single-agent game, with the other two played for it."""

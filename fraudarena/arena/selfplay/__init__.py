@@ -1,0 +1,1 @@
+"""Training the roles against each other, and comparing the players."""

@@ -1,0 +1,55 @@
+"""Fictitious self-play: each role in turn learns a best response to all the other's players."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from casework.sb3 import make_sb3
+from casework.training.algorithms import find_algorithm, new_model
+from casework.training.saved import save_model
+from fraudarena.arena import ROLE_ID
+from fraudarena.arena.seats.rules import LARGEST_POOL
+
+ENV_ID = f"fraudarena:{ROLE_ID}"
+RIVALS = {"fraudster": "investigator", "investigator": "fraudster"}
+FIRST_PLAYERS = {"fraudster": "no_cover", "investigator": "reference"}
+# The investigator makes about this many times as many moves in a match.
+STEP_MULTIPLES = {"fraudster": 1, "investigator": 4}
+
+League = dict[str, dict[str, Any]]  # by role and name: a baseline's name, or a model's file
+
+
+def self_play(
+    task_id: str,
+    config: Mapping[str, Any],
+    folder: Path,
+    rounds: int,
+    steps: int,
+    algorithm: str,
+    seed: int,
+    **model_settings: Any,
+) -> League:
+    """Train a fraudster and then an investigator in each round, and save every one in `folder`.
+
+    A role's model carries on from its last round. The auditor is `reference` throughout.
+    """
+    league: League = {role: {name: name} for role, name in FIRST_PLAYERS.items()}
+    models: dict[str, Any] = {}
+    n_envs = find_algorithm(algorithm).n_envs
+    for number in range(1, rounds + 1):
+        for role, rival in RIVALS.items():
+            names = list(league[rival])[-LARGEST_POOL:]
+            print(f"Round {number}: the {role} trains against {', '.join(names)}", flush=True)
+            opponents = {rival: [league[rival][name] for name in names]}
+            venv = make_sb3(
+                ENV_ID, n_envs, role=role, task_id=task_id, config=config, opponents=opponents
+            )
+            # Each round has a seed of its own, so that it meets new worlds.
+            model = new_model(algorithm, venv, seed * rounds + number - 1, **model_settings)
+            if role in models:
+                model.policy.load_state_dict(models[role].policy.state_dict())
+            models[role] = model.learn(steps * STEP_MULTIPLES[role], progress_bar=True)
+            name = f"{role}_{number}"
+            league[role][name] = path = folder / f"{name}.zip"
+            save_model(model, path, ENV_ID, algorithm, task_id=task_id, seed=seed, role=role)
+    return league

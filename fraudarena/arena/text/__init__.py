@@ -1,0 +1,1 @@
+"""The match in words: prompts for models, and shorthand for people."""

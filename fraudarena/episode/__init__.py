@@ -1,0 +1,1 @@
+"""The review with typed actions and observations, which text and servers play."""

@@ -1,0 +1,1 @@
+"""The queue as arrays, for learners."""

@@ -1,0 +1,1 @@
+"""The review in words: prompts for models, and shorthand for people."""
