@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -18,6 +19,8 @@ BatchPolicy = Callable[[Any, Any], Any]  # observations and masks in, actions ou
 
 LARGEST_BATCH = 1024
 SHARED_INFO_KEYS = ("action_mask", "invalid_action", "score")
+# The rest of an info, such as the score so far, would tell a policy how its moves turned out.
+POLICY_INFO_KEYS = ("action_mask", "invalid_action")
 
 
 class EpisodeResult(NamedTuple):
@@ -74,8 +77,18 @@ def evaluate(
 ) -> Evaluation:
     """Play the worlds of seeds `seed`, `seed + 1` and so on, which are the same for any policy.
 
-    `policy` is a baseline's name, a function `(observation, info) -> action`, or a model with
-    Stable-Baselines3's `predict`. Other keywords, such as `task_id`, go to `gym.make`.
+    Args:
+        env_id: An id such as "cloudsense:CloudSense-v0", or a package's name.
+        policy: A baseline's name, a function `(observation, info) -> action`, or a model with
+            Stable-Baselines3's `predict`. A function's info holds the mask and `invalid_action`,
+            and zero for the score and all else. A model keeps its memory through an episode and
+            plays under its `VecNormalize` and `VecFrameStack`. One that was trained under another
+            wrapper that may change observations or actions is refused.
+        episodes: How many worlds to play.
+        seed: The first world's seed.
+        split: "test", whose worlds training never meets, or "train".
+        view: "numeric" or "text". By default, the id's own.
+        **env_kwargs: Keywords for `gym.make`, such as `task_id`.
     """
     if episodes < 1:
         raise ValueError(f"An evaluation needs at least one episode, not {episodes}.")
@@ -87,8 +100,8 @@ def evaluate(
         outcomes = []
         for first in range(0, episodes, LARGEST_BATCH):
             part = seeds[first : first + LARGEST_BATCH]
-            envs = gym.make_vec(env_id, len(part), split=split, **env_kwargs)
-            outcomes += play_batch(envs, model_policy(policy), part.start)
+            with closing(gym.make_vec(env_id, len(part), split=split, **env_kwargs)) as envs:
+                outcomes += play_batch(envs, model_policy(policy), part.start)
     else:
         env = gym.make(env_id, split=split, **env_kwargs)
         outcomes = list(play_each(env, policy, seeds))
@@ -111,11 +124,15 @@ def play_each(env: gym.Env[Any, Any], policy: Any, seeds: Iterable[int]) -> Iter
 def episode_policy(env: gym.Env[Any, Any], policy: Any, seed: int) -> Policy:
     """A baseline's name, a model or a function, as a function for the episode just begun."""
     if isinstance(policy, str):
-        policy = env.get_wrapper_attr("baseline")(policy, seed)
+        return env.get_wrapper_attr("baseline")(policy, seed)  # type: ignore[no-any-return]
     if not hasattr(policy, "predict"):
-        return policy  # type: ignore[no-any-return]
+        return lambda observation, info: policy(observation, without_outcomes(info))
     predict = model_policy(policy)
-    return lambda observation, info: int(predict(observation, info["action_mask"]))
+    return lambda observation, info: int(predict(observation[None], info["action_mask"][None])[0])
+
+
+def without_outcomes(info: Info) -> Info:
+    return {key: value if key in POLICY_INFO_KEYS else 0.0 for key, value in info.items()}
 
 
 def play_batch(
@@ -137,11 +154,24 @@ def play_batch(
 
 
 def model_policy(model: Any) -> BatchPolicy:
-    """A model's most likely action. Only a model that was trained with masks is given them."""
-    takes_masks = "action_masks" in inspect.signature(model.predict).parameters
+    """A model's most likely actions, for one batch of episodes that start together.
+
+    Only a model that was trained with masks is given them.
+    """
+    parameters = inspect.signature(model.predict).parameters
+    transforms, memory = [], None
+    if hasattr(model, "get_vec_normalize_env"):
+        from casework.sb3.model import observation_transforms
+
+        transforms = observation_transforms(model)
 
     def policy(observations: Any, masks: Any) -> Any:
-        extra = {"action_masks": masks.astype(bool)} if takes_masks else {}
-        return model.predict(observations, deterministic=True, **extra)[0]
+        nonlocal memory
+        for transform in transforms:
+            observations = transform(observations)
+        offered = {"action_masks": masks.astype(bool), "state": memory}
+        extra = {key: value for key, value in offered.items() if key in parameters}
+        actions, memory = model.predict(observations, deterministic=True, **extra)
+        return actions
 
     return policy

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from casework.bench.records import Setup
-from casework.engine.compiler import source_digest
 from casework.game import Game
 from casework.task import Task
 from casework.training.algorithms import find_algorithm
@@ -39,7 +38,7 @@ def setup_for(game: Game, task_id: str, policy: str, seed: int | None, budget: B
     algorithm = None if seed is None else find_algorithm(policy)
     return Setup(
         env_id=game.env_id(),
-        rules=source_digest(game.name),
+        rules_revision=game.rules_revision,
         task_id=task_id,
         task_position=[task.id for task in game.tasks].index(task_id),
         task_settings={task.id: task.model_dump(mode="json") for task in tested(game, task_id)},

@@ -8,7 +8,6 @@ from typing import Any
 from stable_baselines3.common.callbacks import BaseCallback
 
 from casework.bench.records import Run, Setup, TaskResult
-from casework.engine.compiler import source_digest
 from casework.evaluation import evaluate
 from casework.registry import find_game
 from casework.sb3 import make_sb3
@@ -47,8 +46,8 @@ class LearningCurves(BaseCallback):
 
 def play(setup: Setup) -> Run:
     game, _ = find_game(setup.env_id)
-    if source_digest(game.name) != setup.rules:
-        raise ValueError(f"A worker has another version of {game.name} than this command.")
+    if game.rules_revision != setup.rules_revision:
+        raise ValueError(f"A worker has another revision of {game.name}'s rules than this command.")
     started, curves = time.process_time(), LearningCurves(setup)
     policy = trained_model(setup, curves) if setup.algorithm_settings else setup.policy
     outcomes = {

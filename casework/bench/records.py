@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class Record(BaseModel):
@@ -15,7 +15,7 @@ class Setup(Record):
     """All that decides a run's outcome, known before it starts."""
 
     env_id: str
-    rules: str  # a digest of the source and data of the environment and the engine
+    rules_revision: int
     task_id: str
     task_position: int  # among the environment's tasks
     # That task, then the evaluation-only tasks that are trained on it.
@@ -38,12 +38,19 @@ class Setup(Record):
 
     def conditions(self) -> dict[str, Any]:
         """What must be equal among runs for their results to stand in one table."""
-        conditions = {
+        conditions: dict[str, Any] = {
             "step budget": self.steps,
             "number of test episodes": self.episodes,
-            f"version of {self.environment}'s source": f"{self.env_id} {self.rules}",
+            f"id of {self.environment}": self.env_id,
+            f"revision of {self.environment}'s rules": self.rules_revision,
             f"configuration of {self.policy}": self.algorithm_settings,
         }
+        for task_id, settings in self.task_settings.items():
+            conditions |= {
+                f"value of {key} in {self.environment}'s {task_id}": value
+                for key, value in settings.items()
+                if key != "description"
+            }
         return {name: value for name, value in conditions.items() if value is not None}
 
 

@@ -36,6 +36,9 @@ def load_runs(folder: Path) -> list[Run]:
 def read_run(path: Path) -> Run:
     try:
         stored = json.loads(path.read_bytes())
+        if stored["format_version"] == 1:  # a digest of the source stood for the rules
+            del stored["setup"]["rules"]
+            stored["setup"]["rules_revision"] = 1
         if stored["format_version"] <= FORMAT_VERSION:
             return Run.model_validate(stored)
     except (ValueError, KeyError, TypeError):

@@ -19,7 +19,12 @@ def method(results: Results) -> str:
         for task in results.tasks
         for algorithm in results.algorithms
     ]
-    testing = f"Every policy played the same {setups[0].episodes:,} test-split episodes of a task."
+    revisions = {setup.environment: setup.rules_revision for setup in setups}
+    rules = ", ".join(f"{name} {revision}" for name, revision in revisions.items())
+    testing = (
+        f"Every policy played the same {setups[0].episodes:,} test-split episodes of a task "
+        f"(rules revisions: {rules})."
+    )
     if not seed_counts:
         return f"{testing} No training run has finished yet."
     fewest, most = min(seed_counts), max(seed_counts)
@@ -103,7 +108,7 @@ def provenance(results: Results) -> Table:
         for run in runs
         if (settings := run.setup.algorithm_settings)
     )
-    note((run.setup.env_id, f"source digest {run.setup.rules}") for run in runs)
+    note((run.setup.env_id, f"rules revision {run.setup.rules_revision}") for run in runs)
     note(pair for run in runs for pair in [*run.versions.items(), ("machine", run.machine)])
     note([("CPU time", f"{sum(run.cpu_seconds for run in runs) / 60:.1f} minutes")])
     rows = [[name, " and ".join(values)] for name, values in facts.items()]

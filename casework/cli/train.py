@@ -2,7 +2,6 @@
 
 import os
 from argparse import ArgumentParser, Namespace
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +9,7 @@ from casework.cli.eval import score, subject, title
 from casework.cli.options import add_environment, add_role, env_kwargs, make_env, positive
 from casework.cli.results import print_results
 from casework.extras import require_extra
+from casework.storage.files import unused
 from casework.game import Game
 from casework.sb3 import make_sb3
 
@@ -38,15 +38,17 @@ def run(args: Namespace) -> None:
     if args.tensorboard:
         require_extra("tensorboard")
     from casework.training.algorithms import find_algorithm, new_model
-    from casework.training.saved import save_model
+    from casework.training.saved import save_model, saved_on_interrupt
 
     venv = make_sb3(env_id, find_algorithm(args.algorithm).n_envs, **seat, **env_kwargs(args))
     path = model_path(args.out, f"{game.role or game.name}-{task.id}-{args.algorithm}")
     model = new_model(args.algorithm, venv, args.seed, tensorboard_log=args.tensorboard)
     print(f"Training {args.algorithm} on {subject(env)}, for {args.steps:,} steps")
-    model.learn(args.steps, progress_bar=True)
+    about = {"task_id": task.id, "seed": args.seed, **seat}
+    with saved_on_interrupt(model, path, env_id, args.algorithm, **about):
+        model.learn(args.steps, progress_bar=True)
     path = unused(path)  # another run may have taken the name meanwhile
-    save_model(model, path, env_id, args.algorithm, task_id=task.id, seed=args.seed, **seat)
+    save_model(model, path, env_id, args.algorithm, **about)
     print(f"Saved {path}\n")
 
     policies = {f"{args.algorithm} (trained)": model, **{name: name for name in rivals(game)}}
@@ -71,8 +73,3 @@ def model_path(chosen: Path | None, stem: str) -> Path:
     if not os.access(path.parent, os.W_OK):
         raise ValueError(f"Cannot write in {path.parent}. Choose another --out.")
     return path
-
-
-def unused(path: Path) -> Path:
-    numbered = (path.with_stem(f"{path.stem}-{number}") for number in count(2))
-    return next(other for other in numbered if not other.exists()) if path.exists() else path

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -28,3 +29,9 @@ def whole_file(path: Path, *, replace: bool = False) -> Iterator[Path]:
         if not replace and target.exists():
             raise FileExistsError(f"{path} exists already, and is never overwritten.")
         draft.replace(target)
+
+
+def unused(path: Path) -> Path:
+    """This path, or if it is taken, the first free one of `name-2`, `name-3` and so on."""
+    numbered = (path.with_stem(f"{path.stem}-{number}") for number in count(2))
+    return next(other for other in numbered if not other.exists()) if path.exists() else path

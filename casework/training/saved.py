@@ -1,57 +1,132 @@
 """Saved models: Stable-Baselines3's own zip file, with a note of what it was trained on."""
 
 import json
+import pickle
+import sys
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
+import torch
 from stable_baselines3.common.base_class import BaseAlgorithm
 
-from casework.game import load_game
+from casework.storage.files import unused, whole_file
+from casework.game import Game, load_game
 from casework.registry import find_game
+from casework.spaces import numeric_spaces
 from casework.training.algorithms import find_algorithm
 
 FORMAT_VERSION = 1
-NOTE_FILE = "casework.json"
+NOTE_FILE, WEIGHTS_FILE = "casework.json", "policy.pth"
 
 
 def save_model(model: BaseAlgorithm, path: Path, env_id: str, algorithm: str, **about: Any) -> None:
-    """Write a new file. An existing one is never overwritten."""
-    note = {"format_version": FORMAT_VERSION, "env_id": env_id, "algorithm": algorithm, **about}
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("xb") as file:
-        model.save(file)
-    with zipfile.ZipFile(path, "a") as archive:
-        archive.writestr(NOTE_FILE, json.dumps(note))
+    """Write a new file, whole or not at all. An existing one is never overwritten.
+
+    Args:
+        model: A model made by `new_model`.
+        path: The file to write.
+        env_id: The id that it was trained on.
+        algorithm: Its name in `ALGORITHMS`.
+        **about: More plain values for the note, such as `role` and `task_id`.
+    """
+    game, _ = find_game(env_id, role=about.get("role"))
+    # Stable-Baselines3 pickles these settings whenever they name an optimizer.
+    network = {key: value for key, value in model.policy_kwargs.items() if "optimizer" not in key}
+    note = {
+        "format_version": FORMAT_VERSION,
+        "env_id": env_id,
+        "rules_revision": game.rules_revision,
+        "algorithm": algorithm,
+        "network": network,
+        "steps": model.num_timesteps,
+        **about,
+    }
+    with whole_file(path) as draft:
+        with draft.open("wb") as file:
+            model.save(file)
+        with zipfile.ZipFile(draft, "a") as archive:
+            archive.writestr(NOTE_FILE, json.dumps(note))
 
 
-def read_note(path: Path) -> dict[str, Any]:
+@contextmanager
+def saved_on_interrupt(
+    model: BaseAlgorithm, path: Path, env_id: str, algorithm: str, **about: Any
+) -> Iterator[None]:
+    """Save the model as it stands if Ctrl-C ends the block. The arguments are `save_model`'s."""
     try:
-        with zipfile.ZipFile(path) as archive:
-            note: dict[str, Any] = json.loads(archive.read(NOTE_FILE))
-    except (zipfile.BadZipFile, KeyError):
-        raise ValueError(f"{path} is not a model saved by `casework train`.") from None
-    if note["format_version"] > FORMAT_VERSION:
-        raise ValueError(f"{path} was saved by a newer Casework. Upgrade to load it.")
-    return note
+        yield
+    except KeyboardInterrupt:
+        path = unused(path)
+        save_model(model, path, env_id, algorithm, **about)
+        print(f"\nInterrupted after {model.num_timesteps:,} steps. Saved {path}")
+        raise
 
 
 def load_model(path: Path | str, env_id: str, role: str | None = None) -> BaseAlgorithm:
-    """Load a model for this id, version included. Like any pickle, the file must be trusted.
+    """Load a model to play with. Only weights and plain settings are read, so no code runs.
 
     A model may change seats, or play alone, where the observations and actions stay the same.
+
+    Args:
+        path: A file that `casework train` saved.
+        env_id: The id that the model is to play.
+        role: The seat that it is to take, in a game of several agents.
     """
-    note, (game, _) = read_note(Path(path)), find_game(env_id, role=role)
+    game, _ = find_game(env_id, role=role)
+    try:
+        with zipfile.ZipFile(path) as archive:
+            note = json.loads(archive.read(NOTE_FILE))
+            check_fit(path, note, game)
+            weights = torch.load(BytesIO(archive.read(WEIGHTS_FILE)), "cpu", weights_only=True)
+        model = blank_model(note, game)
+        model.policy.load_state_dict(weights)
+    except (
+        zipfile.BadZipFile,
+        json.JSONDecodeError,
+        pickle.UnpicklingError,
+        KeyError,
+        TypeError,
+        RuntimeError,
+    ):
+        raise ValueError(f"{path} is not a model saved by `casework train`.") from None
+    if (revision := note.get("rules_revision", 1)) != game.rules_revision:
+        print(
+            f"casework: {path} was trained under revision {revision} of {game.name}'s rules, "
+            f"and plays revision {game.rules_revision}.",
+            file=sys.stderr,
+        )
+    return model
+
+
+def check_fit(path: Path | str, note: dict[str, Any], game: Game) -> None:
+    if note["format_version"] > FORMAT_VERSION:
+        raise ValueError(f"{path} was saved by a newer Casework. Upgrade to load it.")
     same_package = note["env_id"].startswith(f"{game.name}:")
     trained = load_game(game.name).for_role(note.get("role")) if same_package else game
     if note["env_id"] != trained.env_id():
         raise ValueError(
-            f"{path} was trained on {note['env_id']}, whose rules differ from {env_id}. "
-            "Train a new model."
+            f"{path} was trained on {note['env_id']}, so it cannot play {game.env_id()}."
         )
     old, new = trained.rules, game.rules
     if (old.observation_names, old.action_names) != (new.observation_names, new.action_names):
         was, now = (f"as the {one.role}" if one.role else "alone" for one in (trained, game))
         raise ValueError(f"{path} was trained {was}, so it cannot play {now}.")
-    model: BaseAlgorithm = find_algorithm(note["algorithm"]).model_class.load(path, device="cpu")
+
+
+def blank_model(note: dict[str, Any], game: Game) -> BaseAlgorithm:
+    """A model of the saved shape, built as Stable-Baselines3's `load` does before it unpickles."""
+    model: BaseAlgorithm = find_algorithm(note["algorithm"]).model_class(
+        "MlpPolicy",
+        None,
+        policy_kwargs=note.get("network", {}),
+        device="cpu",
+        _init_setup_model=False,
+    )
+    model.observation_space, model.action_space = numeric_spaces(game.rules)
+    model.n_envs = 1
+    model._setup_model()
     return model

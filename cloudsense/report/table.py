@@ -10,6 +10,7 @@ import gymnasium as gym
 import numpy as np
 
 from casework.evaluation import Evaluation, play_each
+from casework.storage.files import whole_file
 from casework.panel import Panel, Row
 from cloudsense.episode.actions import decision_label
 from cloudsense.episode.visible_rows import visible_rows
@@ -100,7 +101,7 @@ def report_panel(policy: str, lines: list[ReportLine], episodes: int) -> Panel:
 def write_report(path: Path, reports: Mapping[str, Iterable[ReportLine]], episodes: int) -> None:
     """Write a new file. An existing one is never overwritten."""
     # The byte-order mark makes Excel read names as UTF-8.
-    with path.open("x", encoding="utf-8-sig", newline="") as file:
+    with whole_file(path) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(["policy", *ReportLine._fields, "source"])
         for policy, lines in reports.items():

@@ -89,9 +89,22 @@ def test_a_request_that_does_not_fit_is_refused(folder, capsys, words, cause):
     assert cause in refusal(capsys, folder, *words)
 
 
-def test_results_of_other_rules_are_not_resumed(folder, capsys, monkeypatch):
-    monkeypatch.setattr("casework.bench.plan.source_digest", lambda package: "edited")
-    assert "another version of parcels's source" in refusal(capsys, folder, *SMALL)
+def test_results_of_older_rules_are_reported_but_not_resumed(folder, capsys, monkeypatch):
+    monkeypatch.setattr("parcels.GAME", replace(PARCELS, rules_revision=2))
+    assert "another revision of parcels's rules (1)" in refusal(capsys, folder, *SMALL)
+    assert main(["bench", "--report", "--out", str(folder)]) == 0
+    assert "rules revisions: parcels 1" in capsys.readouterr().out
+
+
+def test_results_of_an_edited_task_are_not_resumed(folder, capsys, monkeypatch):
+    def edit(**settings):
+        tasks = tuple(task.model_copy(update=settings) for task in PARCELS.tasks)
+        monkeypatch.setattr("parcels.GAME", replace(PARCELS, tasks=tasks))
+
+    edit(description="Reworded.")
+    assert main([*SMALL, "--out", str(folder)]) == 0
+    edit(scans=3)
+    assert "another value of scans in parcels's day (12)" in refusal(capsys, folder, *SMALL)
 
 
 def test_results_of_other_settings_are_not_resumed(folder, capsys, monkeypatch):
@@ -104,7 +117,7 @@ def test_results_of_other_settings_are_not_resumed(folder, capsys, monkeypatch):
     [
         (lambda text: text[:100], "not a benchmark result"),
         (lambda text: "[]", "not a benchmark result"),
-        (lambda text: text.replace('"format_version":1', '"format_version":2'), "newer Casework"),
+        (lambda text: text.replace('"format_version":2', '"format_version":3'), "newer Casework"),
         (lambda text: text.replace('"seed":1', '"seed":0'), "holds the run parcels/day/ppo-0"),
         (lambda text: text.replace('"steps":8192', '"steps":9999'), "another step budget"),
     ],
@@ -119,8 +132,8 @@ def test_a_file_that_does_not_belong_is_named_and_kept(folder, capsys, edit, cau
 
 def test_a_worker_with_other_rules_refuses_to_play():
     setup = setup_for(PARCELS, "day", "idle", None, Budget(1, 1, 1))
-    with pytest.raises(ValueError, match="another version of parcels"):
-        play(setup.model_copy(update={"rules": "edited"}))
+    with pytest.raises(ValueError, match="another revision of parcels"):
+        play(setup.model_copy(update={"rules_revision": 2}))
 
 
 def test_a_result_is_never_overwritten(folder):

@@ -1,13 +1,20 @@
 import json
+import os
 import zipfile
+from dataclasses import replace
+from io import BytesIO
 from pathlib import Path
 
+import parcels
 import pytest
+import torch
+from stable_baselines3 import PPO
+from stable_baselines3.common.save_util import data_to_json
 
 from casework import make_sb3
 from casework.cli import main
 from casework.registry import game_names
-from casework.training.algorithms import new_model
+from casework.training.algorithms import ALGORITHMS, new_model
 from casework.training.saved import load_model, save_model
 
 ID = "parcels:Parcels-v0"
@@ -104,3 +111,62 @@ def test_list_shows_every_environment(capsys):
     assert main(["list"]) == 0
     printed = capsys.readouterr().out
     assert all(f"{name}:" in printed for name in game_names())
+
+
+def test_ctrl_c_saves_the_model_as_it_stands(monkeypatch, capsys):
+    def interrupt(model):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(PPO, "train", interrupt)
+    assert main(["train", ID]) == 130
+    assert f"Saved {MODEL}" in capsys.readouterr().out
+    assert main(["eval", ID, "--policy", str(MODEL), "--episodes", "2"]) == 0
+
+
+def test_a_full_disk_leaves_no_model(monkeypatch, capsys):
+    def fill_up(model, file):
+        file.write(b"PK")
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr(PPO, "save", fill_up)
+    assert main(["train", ID, "--steps", "1"]) == 1
+    assert "No space left" in capsys.readouterr().err and not list(MODEL.parent.iterdir())
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_a_loaded_model_has_the_saved_weights(algorithm):
+    model = new_model(algorithm, make_sb3(ID, ALGORITHMS[algorithm].n_envs))
+    save_model(model, MODEL, ID, algorithm)
+    loaded = load_model(MODEL, ID)
+    assert repr(loaded.policy) == repr(model.policy)
+    assert (loaded.policy.parameters_to_vector() == model.policy.parameters_to_vector()).all()
+
+
+class MakesAFolder:
+    def __reduce__(self):
+        return os.mkdir, ("unpickled",)
+
+
+def test_loading_runs_no_pickled_code():
+    def copy_with(member, content):
+        with zipfile.ZipFile(MODEL) as source, zipfile.ZipFile("copy.zip", "w") as copy:
+            for name in source.namelist():
+                copy.writestr(name, content if name == member else source.read(name))
+        return "copy.zip"
+
+    save_model(new_model("ppo", make_sb3(ID, 32)), MODEL, ID, "ppo")
+    load_model(copy_with("data", data_to_json({"policy_class": MakesAFolder()})), ID)
+    torch.save(MakesAFolder(), weights := BytesIO())
+    with pytest.raises(ValueError, match="not a model"):
+        load_model(copy_with("policy.pth", weights.getvalue()), ID)
+    assert not Path("unpickled").exists()
+
+
+def test_a_model_of_older_rules_plays_with_one_line_saying_so(monkeypatch, capsys):
+    command = ["eval", ID, "--policy", str(MODEL), "--episodes", "2"]
+    save_model(new_model("ppo", make_sb3(ID, 32)), MODEL, ID, "ppo")
+    assert main(command) == 0 and "revision" not in capsys.readouterr().err
+    monkeypatch.setattr("parcels.GAME", replace(parcels.GAME, rules_revision=2))
+    assert main(command) == 0
+    (line,) = capsys.readouterr().err.splitlines()
+    assert "trained under revision 1 of parcels's rules, and plays revision 2" in line

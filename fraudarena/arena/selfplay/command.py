@@ -7,6 +7,7 @@ from casework.cli import train
 from casework.cli.options import positive
 from casework.extras import require_extra
 from casework.render.tables import print_table
+from casework.storage.files import unused
 
 DEFAULT_ROUNDS = 2
 # Unmasked PPO settles early in the investigator's seat, and wins less back.
@@ -54,7 +55,7 @@ def run_self_play(args: Namespace) -> None:
     task = match_task(args.task, config)
     if task.trained_on:
         raise ValueError(f"{task.id} is for evaluation only. Train on {task.trained_on}.")
-    folder = args.out or train.unused(Path("runs", f"self-play-{task.id}"))
+    folder = args.out or unused(Path("runs", f"self-play-{task.id}"))
     if folder.exists():
         raise ValueError(f"{folder} exists already. Choose another --out.")
     league = self_play(

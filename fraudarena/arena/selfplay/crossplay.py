@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from casework.evaluation import evaluate
 from casework.render.tables import Table
+from casework.storage.files import whole_file
 from fraudarena.arena import AUDITOR, FRAUDSTER, INVESTIGATOR, ROLES
 from fraudarena.arena.seats.games import SEATS
 
@@ -76,4 +77,5 @@ def plot_table(table: CrossPlay, path: Path) -> None:
         for (row, column), score in np.ndenumerate(scores):
             ink = "white" if image.norm(score) > 0.6 else "black"
             axes.text(column, row, f"{score:.2f}", ha="center", va="center", color=ink)
-    figure.savefig(path, dpi=110)
+    with whole_file(path, replace=True) as draft:
+        figure.savefig(draft, dpi=110)

@@ -6,7 +6,7 @@ from typing import Any
 
 from casework.sb3 import make_sb3
 from casework.training.algorithms import find_algorithm, new_model
-from casework.training.saved import save_model
+from casework.training.saved import save_model, saved_on_interrupt
 from fraudarena.arena import ROLE_ID
 from fraudarena.arena.seats.rules import LARGEST_POOL
 
@@ -48,8 +48,10 @@ def self_play(
             model = new_model(algorithm, venv, seed * rounds + number - 1, **model_settings)
             if role in models:
                 model.policy.load_state_dict(models[role].policy.state_dict())
-            models[role] = model.learn(steps * STEP_MULTIPLES[role], progress_bar=True)
             name = f"{role}_{number}"
             league[role][name] = path = folder / f"{name}.zip"
-            save_model(model, path, ENV_ID, algorithm, task_id=task_id, seed=seed, role=role)
+            about = {"task_id": task_id, "seed": seed, "role": role}
+            with saved_on_interrupt(model, path, ENV_ID, algorithm, **about):
+                models[role] = model.learn(steps * STEP_MULTIPLES[role], progress_bar=True)
+            save_model(model, path, ENV_ID, algorithm, **about)
     return league
