@@ -4,7 +4,7 @@ BIN := .venv/bin
 .PHONY: demo test test-slow lint interop
 
 demo: .venv/has-train
-	$(BIN)/casework train cloudsense --steps 1000000
+	$(BIN)/casework train cloudsense --algorithm maskable_ppo --steps 1000000
 
 test: .venv/has-dev
 	$(BIN)/pytest -n auto -m "not slow"

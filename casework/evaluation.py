@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, SupportsFloat
 
 import gymnasium as gym
 import numpy as np
@@ -21,6 +21,16 @@ LARGEST_BATCH = 1024
 SHARED_INFO_KEYS = ("action_mask", "invalid_action", "score")
 # The rest of an info, such as the score so far, would tell a policy how its moves turned out.
 POLICY_INFO_KEYS = ("action_mask", "invalid_action")
+
+
+class Step(NamedTuple):
+    """An action, and what the environment answered."""
+
+    action: Any
+    observation: Any
+    reward: SupportsFloat
+    done: bool
+    info: Info
 
 
 class EpisodeResult(NamedTuple):
@@ -112,13 +122,20 @@ def play_each(env: gym.Env[Any, Any], policy: Any, seeds: Iterable[int]) -> Iter
     """Play one episode for each seed. At each yield, `env` still holds the finished episode."""
     for seed in seeds:
         observation, info = env.reset(seed=seed)
-        act = episode_policy(env, policy, seed)
-        steps, invalid_actions, done = 0, 0, False
-        while not done:
-            observation, _, done, _, info = env.step(act(observation, info))
+        steps, invalid_actions = 0, 0
+        for step in play_on(env, episode_policy(env, policy, seed), observation, info):
             steps += 1
-            invalid_actions += info["invalid_action"]
-        yield EpisodeResult(info, steps, invalid_actions)
+            invalid_actions += step.info["invalid_action"]
+        yield EpisodeResult(step.info, steps, invalid_actions)
+
+
+def play_on(env: gym.Env[Any, Any], act: Policy, observation: Any, info: Info) -> Iterator[Step]:
+    """Play from this observation and info to the end of the episode, a step at a time."""
+    done = False
+    while not done:
+        action = act(observation, info)
+        observation, reward, done, _, info = env.step(action)
+        yield Step(action, observation, reward, done, info)
 
 
 def episode_policy(env: gym.Env[Any, Any], policy: Any, seed: int) -> Policy:

@@ -3,12 +3,12 @@
 import secrets
 import time
 from argparse import ArgumentParser, Namespace
-from contextlib import suppress
 from typing import Any
 
 from casework.cli.options import add_environment, add_role, find_policy, make_env
 from casework.cli.screens import NumericScreen, TextScreen
-from casework.evaluation import episode_policy
+from casework.evaluation import episode_policy, play_on
+from casework.policy import Info
 from casework.registry import find_game
 
 SEEDS = 100_000  # few enough digits to type again
@@ -39,22 +39,22 @@ def run(args: Namespace) -> None:
     delay = DELAY * screen.console.is_terminal if args.delay is None else max(args.delay, 0)
     watched = policy and episode_policy(env, policy, seed)
 
+    def next_move(observation: Any, info: Info) -> Any:
+        if not watched:
+            return screen.ask(info)
+        time.sleep(delay)
+        screen.show_move(action := watched(observation, info))
+        return action
+
     screen.begin(observation, playing=not watched)
-    done = False
-    with suppress(EOFError):
-        while not done:
-            if watched:
-                time.sleep(delay)
-                screen.show_move(action := watched(observation, info))
-            else:
-                action = screen.ask(info)
-            observation, _, done, _, info = env.step(action)
+    try:
+        for step in play_on(env, next_move, observation, info):
+            observation, info = step.observation, step.info
             screen.show(observation)
-    idle = core.baseline("idle", seed)
-    while not done:
-        observation, _, done, _, info = env.step(idle(observation, info))
+    except EOFError:  # the player has left, so the rest is played by doing nothing
+        *_, step = play_on(env, core.baseline("idle", seed), observation, info)
     screen.show_panel(core.debrief())
-    screen.say(f"Score {info['score']:.3f}. For this world again, pass --seed {seed}.", "bold")
+    screen.say(f"Score {step.info['score']:.3f}. For this world again, pass --seed {seed}.", "bold")
 
 
 def default_view(args: Namespace) -> Any:

@@ -9,9 +9,9 @@ from casework.cli.eval import score, subject, title
 from casework.cli.options import add_environment, add_role, env_kwargs, make_env, positive
 from casework.cli.results import print_results
 from casework.extras import require_extra
-from casework.storage.files import unused
 from casework.game import Game
 from casework.sb3 import make_sb3
+from casework.storage.files import unused
 
 STEPS = 2_000_000
 TEST_SEEDS = range(1000)

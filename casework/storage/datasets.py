@@ -9,7 +9,7 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from casework.evaluation import EpisodeResult, Evaluation, episode_policy
+from casework.evaluation import EpisodeResult, Evaluation, episode_policy, play_on
 from casework.extras import require_extra
 from casework.llm.conversation import Conversation, outcome_of
 from casework.llm.transcripts import open_transcripts
@@ -90,22 +90,15 @@ def trajectory(
 ) -> tuple[dict[str, Any], EpisodeResult]:
     """One episode in the fields of Minari's buffer. Its own collector would bring in JAX."""
     observation, info = env.reset(seed=seed)
-    act = episode_policy(env, policy, seed)
-    observations, infos, actions, rewards, dones = [observation], [info], [], [], [False]
-    while not dones[-1]:
-        actions.append(act(observation, info))
-        observation, reward, done, _, info = env.step(actions[-1])
-        observations.append(observation)
-        infos.append(info)
-        rewards.append(reward)
-        dones.append(done)
-    columns = {key: np.array([each[key] for each in infos]) for key in info}
+    steps = play_on(env, episode_policy(env, policy, seed), observation, info)
+    actions, observations, rewards, dones, infos = zip(*steps, strict=True)
+    columns = {key: np.array([each[key] for each in (info, *infos)]) for key in info}
     arrays = {
-        "observations": np.array(observations),
+        "observations": np.array([observation, *observations]),
         "actions": np.array(actions, np.int64),
-        "rewards": rewards,
-        "terminations": dones[1:],
+        "rewards": list(rewards),
+        "terminations": list(dones),
         "truncations": [False] * len(actions),
         "infos": columns,
     }
-    return arrays, EpisodeResult(info, len(actions), int(columns["invalid_action"].sum()))
+    return arrays, EpisodeResult(infos[-1], len(actions), int(columns["invalid_action"].sum()))

@@ -9,9 +9,6 @@ from stable_baselines3 import A2C, DQN, PPO
 from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.vec_env import VecEnv
 
-# Lane i plays seed + i, so runs need seeds far apart to meet different worlds.
-RUN_SEED_SPACING = 1_000_000
-
 
 @dataclass(frozen=True)
 class Algorithm:
@@ -72,5 +69,4 @@ def new_model(name: str, venv: VecEnv, seed: int = 0, **overrides: Any) -> BaseA
     algorithm = find_algorithm(name)
     settings = {**algorithm.settings, "device": "cpu", **overrides}
     model: BaseAlgorithm = algorithm.model_class("MlpPolicy", venv, seed=seed, **settings)
-    venv.seed(seed * RUN_SEED_SPACING)
     return model

@@ -13,10 +13,10 @@ from typing import Any
 import torch
 from stable_baselines3.common.base_class import BaseAlgorithm
 
-from casework.storage.files import unused, whole_file
 from casework.game import Game, load_game
 from casework.registry import find_game
 from casework.spaces import numeric_spaces
+from casework.storage.files import unused, whole_file
 from casework.training.algorithms import find_algorithm
 
 FORMAT_VERSION = 1

@@ -8,8 +8,8 @@ from rich.console import Console
 from casework.cli import eval as eval_command
 from casework.cli.options import add_setting_flag, find_policy, make_env
 from casework.cli.results import print_results
-from casework.storage.files import unused
 from casework.render.terminal import as_renderable
+from casework.storage.files import unused
 from cloudsense.report.table import CAVEAT, report, report_panel, write_report
 
 COMMANDS = ("train", "eval", "play", "serve")

@@ -10,8 +10,8 @@ import gymnasium as gym
 import numpy as np
 
 from casework.evaluation import Evaluation, play_each
-from casework.storage.files import whole_file
 from casework.panel import Panel, Row
+from casework.storage.files import whole_file
 from cloudsense.episode.actions import decision_label
 from cloudsense.episode.visible_rows import visible_rows
 from cloudsense.panels import dollars

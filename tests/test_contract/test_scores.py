@@ -2,9 +2,11 @@
 
 import pytest
 
-from casework.audit.table import baseline_entries, learning_entries, search_entry
+from casework.audit.table import baseline_entries, baseline_entry, learning_entries, search_entry
 from casework.baselines import baselines_of
 from casework.policy import EXPERT_KINDS, is_expert
+
+SEAT_EPISODES = 200
 
 
 def broken(entries):
@@ -31,6 +33,17 @@ def test_every_baseline_keeps_its_promise(scored_task, view):
     assert not broken(entries.values())
     assert abs(entries["idle"].result.scores).max() < 1e-6
     assert not entries["reference"].result.invalid_actions.any()
+
+
+@pytest.mark.slow
+def test_no_open_hole_of_a_seat_has_grown(game, view):
+    assert not broken(
+        baseline_entry(seat, task, view, name, SEAT_EPISODES)
+        for seat in map(game.for_role, game.roles)
+        for name, baseline in baselines_of(seat, view).items()
+        if baseline.kind == "open hole"
+        for task in seat.tasks
+    )
 
 
 @pytest.mark.slow
