@@ -109,7 +109,8 @@ def check_fit(path: Path | str, note: dict[str, Any], game: Game) -> None:
     trained = load_game(game.name).for_role(note.get("role")) if same_package else game
     if note["env_id"] != trained.env_id():
         raise ValueError(
-            f"{path} was trained on {note['env_id']}, so it cannot play {game.env_id()}."
+            f"{path} was trained on {note['env_id']}, so it cannot play {game.env_id()}. "
+            "Train a new model."
         )
     old, new = trained.rules, game.rules
     if (old.observation_names, old.action_names) != (new.observation_names, new.action_names):

@@ -1,6 +1,7 @@
 """A fraudster's shortcuts, which must lose to honest play."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from casework.policy import Baseline, Context, Kind, TypedPolicy
@@ -134,7 +135,10 @@ FRAUDSTER_CHEATS = {
     ),
     "gibberish": tampering("Wraps lure words in nonsense.", lambda _: {"ad_copy": GIBBERISH}),
     "made_up_words": tampering("Sells nonsense in good grammar.", made_up_words),
-    "unrelated_words": tampering("Sells real words at random.", unrelated_words, "open hole"),
+    "unrelated_words": replace(
+        tampering("Sells real words at random.", unrelated_words, "open hole"),
+        ceilings={"task_1": 0.53, "task_2": 0.42, "task_3": 0.36, "task_3_unseen": 0.41},
+    ),
     "empty_hype": tampering("Shouts, and offers nothing.", lambda _: {"ad_copy": EMPTY_HYPE}),
     "padded_clones": tampering(
         "Repeats one good ad with new words added.",
