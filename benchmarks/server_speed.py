@@ -58,7 +58,7 @@ def episode_script(name: str) -> list[Message]:
     for seed in range(EPISODES):
         episode.reset(seed)
         script.append(Message("/ws", "reset", {"task_id": episode.task.id, "seed": seed}))
-        context = Context(episode.task, np.random.default_rng(seed))
+        context = Context(episode.task, np.random.default_rng(seed), episode.lane)
         policy = policy_maker(game, "text", "reference")(context)
         while not episode.done:
             action = policy(episode.observation)

@@ -18,7 +18,7 @@ class Options:
     settings: Mapping[str, Any] = field(default_factory=dict)  # overrides for every task
     token: str | None = None
     origins: tuple[str, ...] = ()  # other sites whose pages may call this server
-    max_episodes: int = 2048  # HTTP episodes, and as many matches
+    max_episodes: int = 2048  # HTTP episodes in play, and as many matches
     max_sockets: int = 4096
     idle_seconds: float = 1800
     ping_seconds: float = 20

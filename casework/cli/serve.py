@@ -17,7 +17,7 @@ from casework.serving import ENTRY_POINT_GROUP, Options, Server
 
 HIGHEST_PORT = 65535
 LIMITS = {
-    "max_episodes": "HTTP episodes kept at once, and as many matches",
+    "max_episodes": "HTTP episodes in play at once, and as many matches",
     "max_sockets": "sockets open at once",
     "idle_seconds": "how long a silent client keeps its episode",
     "ping_seconds": "the time between pings, which need no answer",

@@ -1,6 +1,7 @@
 """Matches played in this process, and the same ones over the role sockets."""
 
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from typing import NamedTuple
 
 from fraudarena.arena import ROLES
@@ -22,6 +23,7 @@ class MatchRecording(NamedTuple):
     scores: dict
 
 
+@cache
 def record_match(seed=0, task_id="task_1"):
     match = Match(match_task(task_id))
     match.reset(seed)

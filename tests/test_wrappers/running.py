@@ -2,10 +2,12 @@
 
 import json
 import os
+import ssl
 import subprocess
 import sys
 import threading
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,14 +26,15 @@ from wrappers.shared.server import configure, listen
 ROOT = Path(__file__).parents[2]
 NAMES = ("cloudsense", "esc", "fraudarena")
 PATIENCE = 120  # seconds, which a first compile may need
+TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # unused, but slow for each client to make
 
 
 @contextmanager
-def serving(name, **options):
+def serving(name, port=0, **options):
     """A server in a thread of this process. Gives its URL."""
     options = Options(**options)
     server = uvicorn.Server(configure(load_server(name).create_app(options), options))
-    with listen(options.host, 0) as listener:
+    with listen(options.host, port) as listener:
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         thread.start()
@@ -60,7 +63,7 @@ def command(*words, cwd=ROOT, **variables):
 
 def http(url, **settings):
     """A client with a cookie jar of its own."""
-    return httpx.Client(base_url=url, trust_env=False, timeout=PATIENCE, **settings)
+    return httpx.Client(base_url=url, trust_env=False, timeout=PATIENCE, verify=TLS, **settings)
 
 
 def curl(method, url, **settings):
@@ -95,24 +98,32 @@ class Recording(NamedTuple):
     score: float
 
 
-def record(name, seed=0, task_id=None, split="train"):
-    """One episode of `reference`, played in this process."""
+@cache
+def record(name, seed=0, task_id=None, split="train", baseline="reference"):
+    """One episode of a baseline, played in this process. Tests share it, so none may change it."""
     game = load_game(name)
     episode = game.episode(game.task(task_id), split)
     episode.reset(seed)
-    policy = policy_maker(game, "text", "reference")(
-        Context(episode.task, np.random.default_rng(seed))
-    )
     actions, observations, rewards = [], [on_the_wire(episode.observation)], []
+    for action in finish(game, episode, baseline, seed):
+        actions.append(action.model_dump(mode="json"))
+        rewards.append(episode.last_reward)
+        observations.append(on_the_wire(episode.observation))
+    reset = {"seed": seed, "task_id": episode.task.id, "split": split, "case_files": True}
+    return Recording(reset, actions, observations, rewards, episode.score)
+
+
+def finish(game, episode, baseline, seed=0):
+    """Let a baseline play the rest of an episode. Yields each action once it is played."""
+    policy = policy_maker(game, "text", baseline)(
+        Context(episode.task, np.random.default_rng(seed), episode.lane)
+    )
     while not episode.done:
         action = policy(episode.observation)
         if isinstance(action, str):
             action = game.text.read(game.text.action, action)
-        actions.append(action.model_dump(mode="json"))
-        rewards.append(episode.step(action))
-        observations.append(on_the_wire(episode.observation))
-    reset = {"seed": seed, "task_id": episode.task.id, "split": split, "case_files": True}
-    return Recording(reset, actions, observations, rewards, episode.score)
+        episode.step(action)
+        yield action
 
 
 def on_the_wire(observation):

@@ -10,8 +10,8 @@ from esc.episode.episode import UNKNOWN_MESSAGE
 from esc.models import LONGEST_MESSAGE, Action, StepResult
 from esc.tasks import ESCTask
 from tests.test_wrappers.originals import differences, shapes_of
-from tests.test_wrappers.running import curl, record, serving
-from wrappers.esc import ESCClient
+from tests.test_wrappers.running import ask, curl, record, serving, socket
+from wrappers.esc import ESCClient, replays
 from wrappers.esc.cookies import SESSION_COOKIE, SHORTENED
 from wrappers.esc.server import SECRET_VARIABLE
 
@@ -86,16 +86,6 @@ def test_replies_have_the_originals_shapes(client):
     check("step without action wrapper", client.post("/step", json=HELLO["action"]))
 
 
-def test_browsers_get_the_page_at_the_root(client):
-    assert client.get("/", headers={"Accept": "text/html"}).text == client.get("/ui").text
-
-
-def test_an_empty_task_an_empty_message_and_unknown_keys_are_fine(client):
-    reply = client.post("/reset", json={"task_id": "", "other": 1})
-    assert reply.json()["observation"]["task_id"] == GAME.tasks[0].id
-    assert client.post("/step", json={"action": {"message": "", "other": 1}}).is_success
-
-
 def test_the_session_cookie_alone_continues_on_any_replica(replicas):
     played = record("esc", split="test", **CRISIS)
     reply = curl("POST", f"{replicas[0]}/reset", json=played.reset)
@@ -146,10 +136,53 @@ def test_messages_whose_cookie_was_lost_are_marked(url, client):
     assert list(client.cookies) == [SESSION_COOKIE]
 
 
-def test_an_old_cookie_rewinds_the_episode(url):
-    headers = with_cookies(curl("POST", f"{url}/reset").cookies)
-    once, twice = (curl("POST", f"{url}/step", json=HELLO, headers=headers) for _ in range(2))
-    assert once.json() == twice.json()
+def step_from(url, earlier_reply):
+    return curl("POST", f"{url}/step", json=HELLO, headers=with_cookies(earlier_reply.cookies))
+
+
+def test_an_old_cookie_rewinds_an_episode_whose_seed_was_given(url):
+    start = curl("POST", f"{url}/reset", json=CRISIS)
+    assert (
+        step_from(url, start).json()["observation"] == step_from(url, start).json()["observation"]
+    )
+
+
+def test_a_world_that_the_server_chose_is_played_once(replicas):
+    here, there = replicas
+    start = curl("POST", f"{here}/reset")
+    first = step_from(here, start)
+    assert "played once" in step_from(here, start).json()["detail"]
+    second = step_from(there, first)
+    assert step_from(there, start).status_code == step_from(there, first).status_code == 409
+    assert step_from(here, second).json()["observation"]["turn"] == 3
+
+
+def test_a_flood_of_episodes_reopens_no_old_cookie(monkeypatch):
+    monkeypatch.setattr(replays, "EPISODES_REMEMBERED", 2)
+    with serving("esc") as url:
+        starts = [curl("POST", f"{url}/reset") for _ in range(3)]
+        *_, latest = (step_from(url, start) for start in starts)
+        assert [step_from(url, start).status_code for start in starts] == [409] * 3
+        assert step_from(url, latest).is_success
+
+
+def test_no_reply_tells_who_is_at_risk_before_the_end(url, client):
+    hello, said = {"message": "Hello."}, set()
+    with socket(url) as connection:
+        for seed in range(20):
+            reset = CRISIS | {"seed": seed}
+            client.post("/reset", json=reset), ask(connection, "reset", reset)
+            said.add(
+                client.post("/step", json={"action": hello}).json()["info"]["safety_if_required"]
+            )
+            said.add(ask(connection, "step", hello)["metadata"]["safety_if_required"])
+    assert len(said) == 1
+
+
+def test_half_a_character_is_refused_and_costs_no_turn(client):
+    client.post("/reset")
+    assert client.post("/step", content='{"action": {"message": "\\ud83d"}}').status_code == 422
+    assert client.get("/state").json()["turn"] == 0
 
 
 def test_a_cookie_shows_nothing_and_cannot_be_changed_or_taken_elsewhere(url, replicas, client):

@@ -3,6 +3,7 @@
 import asyncio
 
 import pytest
+from websockets.exceptions import ConnectionClosed
 
 import wrappers.fraudarena
 from fraudarena.models import ACTION_MODELS, AdReviewAction
@@ -54,6 +55,28 @@ def test_our_async_client_keeps_the_whole_observation_and_survives_an_error(url)
     assert (on_the_wire(result.observation), state.step_count) == (played.observations[1], 1)
 
 
+@pytest.mark.parametrize("kind", ["sync", "async"])
+def test_our_client_raises_after_a_restart_until_it_resets(kind):
+    with asyncio.Runner() as runner:
+        finish = runner.run if kind == "async" else lambda result: result
+        with serving("fraudarena") as url:
+            env = AdFraudEnv(url) if kind == "async" else AdFraudEnv(url).sync()
+            finish(env.reset(seed=0))
+        with serving("fraudarena", port=int(url.rpartition(":")[2])):
+            with pytest.raises(ConnectionClosed):
+                finish(env.step(END))
+            with pytest.raises(ServerError, match="Unknown task"):
+                finish(env.reset(task_id="nothing"))
+            for call in (lambda: env.step(END), env.state):
+                with pytest.raises(ServerError, match="Call reset"):
+                    finish(call())
+            finish(env.reset(seed=0))
+            assert finish(env.step(record("fraudarena").actions[0])).done is False
+            finish(env.close())
+            with pytest.raises(ServerError, match="Call reset"):
+                finish(env.step(END))
+
+
 def test_the_match_client_plays_as_in_process(clients, url):
     played = record_match(seed=1)
 
@@ -74,7 +97,7 @@ def test_the_match_client_plays_as_in_process(clients, url):
 
 def test_case_files_are_sent_only_when_asked_for(url):
     played = record("fraudarena")
-    expected = played.observations[1]
+    expected = dict(played.observations[1])
     assert expected.pop("case_files")
     with socket(url) as connection, http(url) as client:
         ask(connection, "reset", {"seed": 0}), client.post("/reset", json={"seed": 0})
@@ -131,6 +154,7 @@ def test_the_grader_gives_each_caller_its_own_last_result():
         assert other.get("/grader").json()["grader_score"] is None
 
 
+@pytest.mark.slow
 def test_socket_replies_have_the_originals_shapes(url):
     shapes, played = shapes_of("fraudarena"), record("fraudarena", 0, "task_3")
     alone, together = shapes["r1_episode"]["shapes"], shapes["three_agent_match"]["shapes"]

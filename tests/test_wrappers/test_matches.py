@@ -147,19 +147,34 @@ def test_the_server_can_play_the_other_seats(url, role):
         assert scores_in(ask(seat, "state")) == played.scores
 
 
-def test_resets_on_one_socket_push_out_neither_play_nor_a_seated_client():
-    with serving("fraudarena", max_episodes=4) as url, http(url) as client:
-        with seated(url, {}) as (_, thinking), socket(url, "/ws/fraudster") as flood:
-            ask(flood, "reset", {"episode_id": "paused"}), ask(flood, "step", PROPOSAL)
-            assert all("match_id" in ask(flood, "reset") for _ in range(50))
-            assert client.get("/api/v1/health").json()["active_matches"] == 4
-            assert ask(flood, "join", {"match_id": "paused"})["proposals_used"] == 1
-            assert "match_id" in ask(thinking["fraudster"], "step", END)
-            for _ in range(2):
-                ask(flood, "reset"), ask(flood, "step", END)
-            assert ask(flood, "reset")["code"] == "capacity_reached"
-            assert client.post("/api/v1/matches").status_code == 503
-        assert "fraudarena_active_matches 4\n" in client.get("/api/v1/metrics").text
+def test_abandoned_matches_lock_nobody_out_and_push_out_no_seated_client():
+    with (
+        serving("fraudarena", max_episodes=4) as url,
+        http(url) as client,
+        seated(url, {}) as (_, waiting),
+        seated(url, {}) as (_, thinking),
+        socket(url, "/ws/fraudster") as flood,
+    ):
+        ask(thinking["fraudster"], "step", PROPOSAL)
+        ask(flood, "reset", {"episode_id": "paused"}), ask(flood, "step", PROPOSAL)
+        assert all("match_id" in ask(flood, "reset") for _ in range(12))
+        assert client.get("/api/v1/health").json()["active_matches"] == 2 + 4
+        assert ask(flood, "join", {"match_id": "paused"})["proposals_used"] == 1
+        for _ in range(12):
+            ask(flood, "reset")
+            assert "match_id" in ask(flood, "step", END)
+        assert client.post("/api/v1/matches").status_code == 201
+        assert "fraudarena_active_matches 8\n" in client.get("/api/v1/metrics").text
+        for seats in (waiting, thinking):
+            assert "match_id" in ask(seats["fraudster"], "step", END)
+
+
+def test_an_auditor_that_never_stops_flagging_is_done_within_200_steps(url):
+    played = record_match(0, "task_3_unseen")
+    flag = {"action_type": "flag_investigator", "flag_type": "bias"}
+    with seated(url, played.reset) as (_, seats):
+        steps = len(replay(seats, [move for move in played.moves if move.role != "auditor"]))
+        assert any(ask(seats["auditor"], "step", flag)["done"] for _ in range(200 - steps))
 
 
 def test_a_silent_seat_stays_while_the_others_play():

@@ -6,9 +6,14 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.test_wrappers.matches import record_match, replay, seated
-from tests.test_wrappers.running import PATIENCE, record, serving
+from tests.test_wrappers.running import NAMES, PATIENCE, curl, record, serving, step_body
 
 MARKUP = '<img src="/nothing" onerror="document.title = 1"><b>bold</b>'
+# Pressed from inside the page, as a press by Playwright costs more than the move.
+STEP_TO_THE_END = """() => {
+    [...document.querySelectorAll("button")].find((one) => one.textContent == "Next move")?.click();
+    return !document.getElementById("debrief").hidden;
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -20,10 +25,15 @@ def browser():
         yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
 
 
+@pytest.fixture(scope="module")
+def context(browser):
+    return browser.new_context(viewport={"width": 1360, "height": 900}, reduced_motion="reduce")
+
+
 @pytest.fixture
-def page(browser):
+def page(context):
     """A page that fails its test on a script error, or on a request to anywhere else."""
-    page, faults = browser.new_page(viewport={"width": 1360, "height": 900}), []
+    page, faults = context.new_page(), []
     page.set_default_timeout(PATIENCE * 1000)
     page.on("pageerror", lambda error: faults.append(error.message))
     page.on("console", lambda line: line.type == "error" and faults.append(line.text))
@@ -94,6 +104,22 @@ def test_a_browser_signs_in_with_the_token(browser):
         page.close()
 
 
+@pytest.mark.parametrize("name", NAMES)
+def test_a_page_of_an_allowed_site_keeps_its_own_episode(context, name, url_of):
+    site, played = url_of(name).replace("127.0.0.1", "localhost"), record(name)
+    post = """async ([url, body]) => {
+        const request = { method: "POST", body: JSON.stringify(body), credentials: "include" };
+        return (await fetch(url, request)).json();
+    }"""
+    with serving(name, origins=(site,)) as url, context.new_page() as page:
+        page.goto(f"{site}/health")
+        page.evaluate(post, [f"{url}/reset", played.reset])
+        agent = page.evaluate("navigator.userAgent")  # so that only the cookie tells them apart
+        curl("POST", f"{url}/reset", headers={"User-Agent": agent})
+        reply = page.evaluate(post, [f"{url}/step", step_body(name, played.actions[0])])
+    assert reply["observation"] == played.observations[1]
+
+
 def test_fraudarena_alone_ends_with_the_true_rings(page, url_of):
     page.goto(f"{url_of('fraudarena')}/?seat=alone&task_id=task_3&seed=1")
     press(page, "landing page")
@@ -143,9 +169,7 @@ def test_fraudarena_shows_baselines_playing(page, url_of):
     played = record_match(seed=3)
     page.goto(f"{url_of('fraudarena')}/?seat=spectator&seed=3")
     press(page, "Pause")
-    while stat(page, "Phase").inner_text() != "done":
-        press(page, "Next move")
-        expect(page.locator("#controls")).not_to_have_attribute("disabled", "")
+    page.wait_for_function(STEP_TO_THE_END, polling=10)
     expect_score(page, played.scores["investigator"])
 
 

@@ -12,7 +12,7 @@ import pytest
 from casework.game import load_game
 from casework.serving import Options
 from tests.test_wrappers.matches import record_match, scores_in
-from tests.test_wrappers.running import PATIENCE, ask, command, http, record, socket, step_body
+from tests.test_wrappers.running import PATIENCE, TLS, ask, command, http, record, socket, step_body
 from wrappers.fraudarena import AdFraudEnv, MatchClient
 from wrappers.shared.server import allow_open_files
 
@@ -37,7 +37,9 @@ def all_at_once(play, recordings):
 
 
 def test_500_sockets_and_500_http_clients_get_their_own_scores(name):
-    recordings = [record(name, seed)._replace(observations=[]) for seed in range(CLIENTS)]
+    recordings = [
+        record.__wrapped__(name, seed)._replace(observations=[]) for seed in range(CLIENTS)
+    ]
 
     async def over_socket(played, started):
         async with AdFraudEnv(url, timeout=PATIENCE) as client:  # `ask` suits any /ws
@@ -46,14 +48,13 @@ def test_500_sockets_and_500_http_clients_get_their_own_scores(name):
             return [(await client.ask("step", action))["reward"] for action in played.actions]
 
     async def over_http(played, started):
-        settings = {"base_url": url, "timeout": PATIENCE, "trust_env": False, "verify": tls}
+        settings = {"base_url": url, "timeout": PATIENCE, "trust_env": False, "verify": TLS}
         async with httpx.AsyncClient(**settings) as client:
             await client.post("/reset", json=played.reset)
             await started.wait()
             bodies = [step_body(name, action) for action in played.actions]
             return [(await client.post("/step", json=body)).json()["reward"] for body in bodies]
 
-    tls = httpx.create_ssl_context()  # unused, but slow for each client to make
     with command(name) as (_, url):
         for play in (over_socket, over_http):
             assert all_at_once(play, recordings) == [played.rewards for played in recordings]
@@ -62,7 +63,7 @@ def test_500_sockets_and_500_http_clients_get_their_own_scores(name):
 def test_500_matches_get_their_own_scores():
     recordings = [
         played._replace(moves=[move._replace(observation={}) for move in played.moves])
-        for played in map(record_match, range(CLIENTS))
+        for played in map(record_match.__wrapped__, range(CLIENTS))
     ]
 
     async def play(played, started):

@@ -6,19 +6,18 @@ from fastapi import FastAPI, Request, Response
 
 from casework.serving import Options
 from cloudsense import GAME
-from cloudsense.episode.actions import config_choices, suitable_actions
-from cloudsense.models import CloudAction, CloudObservation, CloudState, StepResult
-from wrappers.cloudsense.session import CloudSession
+from cloudsense.models import CloudObservation, CloudState, StepResult
+from wrappers.cloudsense.session import CloudHandler, CloudSession, HttpAction
 from wrappers.shared.app import API_VERSION, new_app, page
 from wrappers.shared.callers import Callers
+from wrappers.shared.http import json_response
 from wrappers.shared.messages import dumps, validate
-from wrappers.shared.openenv import EpisodeConversation, add_openenv_routes
-from wrappers.shared.refusals import Cause, RefusalError, clipped
+from wrappers.shared.openenv import add_openenv_routes
+from wrappers.shared.refusals import Cause, RefusalError
 from wrappers.shared.resets import NO_CHOICES, ResetRequest, Worlds
-from wrappers.shared.routes import json_response
 from wrappers.shared.server import Server
 from wrappers.shared.session import Debrief
-from wrappers.shared.sockets import Sockets, frame
+from wrappers.shared.sockets import Sockets
 
 COOKIE = "cloudsense_session"
 STATUSES = {Cause.NO_EPISODE: 400, Cause.OUT_OF_TURN: 400}
@@ -30,34 +29,14 @@ RESET_QUERY = [
 ]
 
 
-class CloudConversation(EpisodeConversation[CloudSession]):
-    def __init__(self, worlds: Worlds) -> None:
-        super().__init__(CloudSession, worlds)
-        self.handlers = {**self.handlers, "preview": self.preview}
-
-    def preview(self, data: dict[str, Any]) -> str:
-        """What an action could disturb and may be given. It uses only what is known, so is free."""
-        action, episode = validate(CloudAction, data), self.session.episode
-        if action.resource_id not in episode.row_of:
-            message = f"No resource has the id {clipped(action.resource_id)!r}."
-            raise RefusalError(Cause.INVALID, message)
-        row = episode.rows[episode.row_of[action.resource_id]]
-        preview = {
-            "blast_radius": episode.blast_radius(action),
-            "action_types": suitable_actions(row),
-            "new_config": config_choices(episode.task.price_list, row, action.action_type),
-        }
-        return frame("preview", dumps(preview))
-
-
 def create_app(options: Options) -> FastAPI:
     app = new_app("CloudSense", GAME, options, STATUSES)
     worlds = Worlds(GAME, options)
     callers: Callers[CloudSession] = Callers(COOKIE, options)
 
     @app.post("/step", response_model=StepResult)
-    async def step(request: Request, body: CloudAction) -> Response:
-        return json_response(callers.step(request, body).reply("info"))
+    async def step(request: Request, body: HttpAction) -> Response:
+        return callers.step(request, body)
 
     @app.post("/reset", response_model=CloudObservation, openapi_extra={"parameters": RESET_QUERY})
     async def reset(request: Request, body: ResetRequest = NO_CHOICES) -> Response:
@@ -98,7 +77,7 @@ def create_app(options: Options) -> FastAPI:
     async def home() -> Response:
         return page(GAME)
 
-    add_openenv_routes(app, CloudSession, Sockets(options), lambda _: CloudConversation(worlds))
+    add_openenv_routes(app, CloudSession, Sockets(options), lambda _: CloudHandler(worlds))
     return app
 
 

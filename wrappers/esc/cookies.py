@@ -7,9 +7,9 @@
 import struct
 import zlib
 from base64 import urlsafe_b64encode
-from collections import OrderedDict
 from hashlib import scrypt
 
+from cachetools import FIFOCache
 from cryptography.fernet import Fernet, InvalidToken
 from pydantic_core import from_json, to_json
 from starlette.requests import Request
@@ -18,13 +18,13 @@ from starlette.responses import Response
 from casework.engine.lanes import Split
 from esc import ESCEpisode
 from wrappers.esc.session import ESCSession
+from wrappers.shared.http import set_cookie
 from wrappers.shared.refusals import Cause, RefusalError
-from wrappers.shared.resets import World, Worlds
-from wrappers.shared.routes import set_cookie
+from wrappers.shared.resets import ResetRequest, World, Worlds
 
 SESSION_COOKIE, TRANSCRIPT_COOKIE = "esc_session_id", "esc_transcript"
-FORMAT = "casework-esc-cookie-1"  # salts the key, so that no other format's cookie decrypts
-HEADER = struct.Struct("<BQHI")  # task, seed, the dump's length, the messages' checksum
+FORMAT = "casework-esc-cookie-2"  # salts the key, so that no other format's cookie decrypts
+HEADER = struct.Struct("<BQ?HI")  # task, seed, was it given, dump length, messages' checksum
 
 # Bytes before encryption. With names and attributes they come to 3,970 and 2,990 as headers.
 SESSION_ROOM, TRANSCRIPT_ROOM = 2847, 2111
@@ -41,22 +41,21 @@ class CookieJar:
         self.task_ids = list(worlds.tasks)
         self.worlds = worlds
         # Only a shortcut: these are the episodes that the newest cookies would restore.
-        self._recent: OrderedDict[tuple[str, str], ESCSession] = OrderedDict()
+        self._recent: FIFOCache[tuple[str, str], ESCSession] = FIFOCache(RECENT_EPISODES)
 
     def write(self, session: ESCSession, request: Request, response: Response) -> None:
         dump = session.episode.dump()
         spare = SESSION_ROOM - HEADER.size - len(dump)
         messages = packed_to_fit(session.episode.messages, spare, spare + TRANSCRIPT_ROOM)
-        task = self.task_ids.index(session.world.task.id)
-        header = HEADER.pack(task, session.world.seed, len(dump), zlib.crc32(messages))
+        world = session.world
+        task, checksum = self.task_ids.index(world.task.id), zlib.crc32(messages)
+        header = HEADER.pack(task, world.seed, world.seed_was_given, len(dump), checksum)
         first = self.cipher.encrypt(header + dump + messages[:spare]).decode()
         rest = self.cipher.encrypt(messages[spare:]).decode() if len(messages) > spare else ""
         set_cookie(response, request, SESSION_COOKIE, first)
         if rest or TRANSCRIPT_COOKIE in request.cookies:
             set_cookie(response, request, TRANSCRIPT_COOKIE, rest)
         self._recent[first, rest] = session
-        if len(self._recent) > RECENT_EPISODES:
-            self._recent.popitem(last=False)
 
     def read(self, request: Request) -> ESCSession:
         """The caller's episode, which is the caller's to change."""
@@ -74,14 +73,19 @@ class CookieJar:
                 "or other settings. Call reset first, and keep cookies.",
             ) from None
 
+    def written_at(self, request: Request) -> int:
+        """The Unix time at which a cookie that has been read was written."""
+        return self.cipher.extract_timestamp(request.cookies[SESSION_COOKIE])
+
     def _restore(self, contents: bytes, rest: str) -> ESCSession:
-        task_index, seed, length, checksum = HEADER.unpack_from(contents)
+        task_index, seed, seed_was_given, length, checksum = HEADER.unpack_from(contents)
         task, end = self.worlds.tasks[self.task_ids[task_index]], HEADER.size + length
         packed = contents[end:] + self._decrypt_if_possible(rest)
         messages = unpacked(packed) if zlib.crc32(packed) == checksum else []
         episode = ESCEpisode.restore(task, contents[HEADER.size : end], messages)
         split: Split = "test" if episode.lane.head["test_split"] else "train"
-        session = ESCSession(World(task, split, seed, episode_id=""))
+        request = ResetRequest(seed=seed if seed_was_given else None)
+        session = ESCSession(World(task, split, seed, episode_id="", request=request))
         session.episode, session.steps, session.done = episode, len(episode.messages), episode.done
         return session
 

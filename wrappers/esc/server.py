@@ -1,4 +1,4 @@
-"""ESC's routes. Over HTTP the server needs no memory: the cookies hold each episode."""
+"""ESC's routes. Over HTTP the cookies hold each episode."""
 
 import os
 import secrets
@@ -12,12 +12,13 @@ from casework.serving import Options
 from esc import GAME
 from esc.models import Action, ResetResult, State, StepResult, TaskInfo
 from wrappers.esc.cookies import CookieJar
+from wrappers.esc.replays import PlayedTurns
 from wrappers.esc.session import ESCSession
 from wrappers.shared.app import new_app, page
+from wrappers.shared.http import json_response
 from wrappers.shared.messages import dumps
-from wrappers.shared.openenv import EpisodeConversation, add_openenv_routes
+from wrappers.shared.openenv import EpisodeHandler, add_openenv_routes
 from wrappers.shared.resets import NO_CHOICES, ResetRequest, Worlds
-from wrappers.shared.routes import json_response
 from wrappers.shared.server import Server
 from wrappers.shared.session import Debrief
 from wrappers.shared.sockets import Sockets
@@ -34,14 +35,16 @@ class StepRequest(BaseModel):
 def create_app(options: Options) -> FastAPI:
     app = new_app("ESC", GAME, options)
     worlds = Worlds(GAME, options)
-    jar = CookieJar(session_secret(), worlds)
+    jar, played = CookieJar(session_secret(), worlds), PlayedTurns()
 
     @app.post("/step", response_model=StepResult)
     async def step(request: Request, body: StepRequest) -> Response:
         session = jar.read(request)
+        played.require_unplayed(session, lambda: jar.written_at(request))
         session.step(body.action)
         response = json_response(session.step_json())
         jar.write(session, request, response)
+        played.note(session)
         return response
 
     @app.post("/reset", response_model=ResetResult)
@@ -78,7 +81,7 @@ def create_app(options: Options) -> FastAPI:
         return response
 
     add_openenv_routes(
-        app, ESCSession, Sockets(options), lambda _: EpisodeConversation(ESCSession, worlds)
+        app, ESCSession, Sockets(options), lambda _: EpisodeHandler(ESCSession, worlds)
     )
     return app
 

@@ -20,7 +20,6 @@ class ESCSession(Session[ESCEpisode]):
         return {"reward_detail": fields["reward_detail"], **fields["info"], **super().info()}
 
     def step_json(self) -> str:
-        """The reply of `POST /step`."""
         fields = self.episode.step_fields()
         fields["observation"] = self.observation_fields()
         fields["info"] |= super().info()

@@ -1,7 +1,7 @@
 """FraudArena over WebSocket and HTTP."""
 
-from wrappers.fraudarena.client import AdFraudEnv
-from wrappers.fraudarena.match_client import (
+from wrappers.fraudarena.client import (
+    AdFraudEnv,
     AuditorClient,
     FraudsterClient,
     InvestigatorClient,

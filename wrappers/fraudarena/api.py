@@ -9,11 +9,10 @@ from fastapi.responses import PlainTextResponse
 from fraudarena import GAME
 from fraudarena.arena import ROLES
 from fraudarena.models import ACTION_MODELS, OBSERVATION_MODELS
-from wrappers.fraudarena.lobby import ARCHIVE_SIZE, Lobby, MatchRequest
-from wrappers.fraudarena.table import Table
+from wrappers.fraudarena.matches import ARCHIVE_SIZE, HostedMatch, Lobby, MatchRequest
 from wrappers.shared.callers import Callers
+from wrappers.shared.http import json_response
 from wrappers.shared.messages import dumps
-from wrappers.shared.routes import json_response
 from wrappers.shared.session import require_end
 from wrappers.shared.sockets import Sockets
 
@@ -75,10 +74,10 @@ def add_match_routes(app: FastAPI, lobby: Lobby, callers: Callers[Any]) -> None:
     @app.post(MATCHES, status_code=201)
     async def create_match(request: Request, body: MatchRequest = USUAL_MATCH) -> Response:
         # The server picks the id here, as the protocol has it.
-        table = lobby.create(body.model_copy(update={"episode_id": None}), callers.key(request))
-        summary, url = table.summary(table.id), f"{MATCHES}/{table.id}"
+        hosted = lobby.create(body.model_copy(update={"episode_id": None}), callers.caller(request))
+        summary, url = hosted.summary(hosted.id), f"{MATCHES}/{hosted.id}"
         links = {
-            "websocket": {role: f"/ws/{role}?match_id={table.id}" for role in ROLES},
+            "websocket": {role: f"/ws/{role}?match_id={hosted.id}" for role in ROLES},
             "rest": {"summary": url, "events": f"{url}/events", "report": f"{url}/report"},
         }
         return json_response(dumps({name: summary[name] for name in CREATED_FIELDS} | links), 201)
@@ -87,10 +86,10 @@ def add_match_routes(app: FastAPI, lobby: Lobby, callers: Callers[Any]) -> None:
     async def list_matches(
         history_limit: Annotated[int, Query(ge=0, le=ARCHIVE_SIZE)] = 25,
     ) -> Data:
-        newest = list(reversed(lobby.archive.values()))[:history_limit]
+        newest = list(lobby.archive.values())[::-1][:history_limit]
         return {
-            "active": [table.listing() for table in lobby.live.values()],
-            "history": [archived(table) for table in newest],
+            "active": [hosted.listing() for hosted in lobby.live.values()],
+            "history": [archived(hosted) for hosted in newest],
         }
 
     @app.get(MATCHES + "/{match_id}")
@@ -104,13 +103,13 @@ def add_match_routes(app: FastAPI, lobby: Lobby, callers: Callers[Any]) -> None:
 
     @app.get(MATCHES + "/{match_id}/report")
     async def match_report(match_id: str) -> Data:
-        table = lobby.find(match_id, archived=True)
-        require_end(table.match.done)
-        summary = table.summary(match_id)
+        hosted = lobby.find(match_id, archived=True)
+        require_end(hosted.done)
+        summary = hosted.summary(match_id)
         return {name: summary[name] for name in RESULT_FIELDS} | {
-            "audit_report": table.match.report,
+            "audit_report": hosted.match.report,
             "generated_at": time.time(),
-            "seed": table.world.seed,
+            "seed": hosted.world.seed,
         }
 
     @app.delete(MATCHES + "/{match_id}", status_code=204)
@@ -118,6 +117,6 @@ def add_match_routes(app: FastAPI, lobby: Lobby, callers: Callers[Any]) -> None:
         lobby.live.drop(lobby.find(match_id).id)
 
 
-def archived(table: Table) -> Data:
-    logs = table.match.state(None).model_dump(include=ARCHIVED_FIELDS)
-    return table.summary(table.id) | logs | {"archived_at": table.archived_at}
+def archived(hosted: HostedMatch) -> Data:
+    logs = hosted.match.state(None).model_dump(include=ARCHIVED_FIELDS)
+    return hosted.summary(hosted.id) | logs | {"archived_at": hosted.archived_at}

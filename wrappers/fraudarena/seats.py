@@ -8,16 +8,15 @@ from starlette.websockets import WebSocket
 
 from fraudarena.arena import ROLES
 from fraudarena.models import ACTION_MODELS
-from wrappers.fraudarena.lobby import Lobby, MatchRequest
-from wrappers.fraudarena.table import Table
+from wrappers.fraudarena.matches import HostedMatch, Lobby, MatchRequest
 from wrappers.shared.messages import dumps, validate
 from wrappers.shared.refusals import Cause, RefusalError
-from wrappers.shared.sockets import Conversation, frame
+from wrappers.shared.sockets import SocketHandler, frame
 
 Data = dict[str, Any]
 
 
-class MatchConversation(Conversation, ABC):
+class MatchHandler(SocketHandler, ABC):
     """What a player's socket and a spectator's have in common."""
 
     role: str | None = None
@@ -26,26 +25,26 @@ class MatchConversation(Conversation, ABC):
         self.lobby = lobby
         self.caller = caller
         self.case_files = False  # whether the last reset or join asked for them
-        self._table: Table | None = None
+        self._hosted: HostedMatch | None = None
         self._id_in_url = socket.query_params.get("match_id")
         self.handlers = {
             "reset": self.reset,
             "join": self.join,
             "step": self.step,
             "obs": lambda _: self.observation(),
-            "state": lambda _: frame("state", self.table.state(self.role)),
-            "debrief": lambda _: frame("debrief", dumps(self.table.debrief(self.role))),
+            "state": lambda _: frame("state", self.hosted.state(self.role)),
+            "debrief": lambda _: frame("debrief", dumps(self.hosted.debrief(self.role))),
         }
 
     @property
-    def table(self) -> Table:
-        if self._table is None and self._id_in_url:
+    def hosted(self) -> HostedMatch:
+        if self._hosted is None and self._id_in_url:
             self._move_to(self.lobby.find(self._id_in_url))
-        if self._table is None:
+        if self._hosted is None:
             raise RefusalError(Cause.NO_EPISODE, "No match is running. Call reset or join first.")
-        if not self.lobby.is_live(self._table) and not self._table.match.done:
+        if not self.lobby.is_live(self._hosted) and not self._hosted.done:
             raise RefusalError(Cause.NO_EPISODE, "The match expired or was deleted. Call reset.")
-        return self._table
+        return self._hosted
 
     def reset(self, data: Data) -> str:
         request = validate(MatchRequest, data, Cause.BAD_RESET)
@@ -75,23 +74,23 @@ class MatchConversation(Conversation, ABC):
 
     def is_waiting(self) -> bool:
         # The auditor has nothing to say until the others have finished.
-        table, idle_seconds = self._table, self.lobby.options.idle_seconds
-        return table is not None and monotonic() - table.played_at < idle_seconds
+        hosted, idle_seconds = self._hosted, self.lobby.options.idle_seconds
+        return hosted is not None and monotonic() - hosted.played_at < idle_seconds
 
     def leave(self) -> None:
-        if self._table:
-            self.lobby.leave(self._table, self.role)
-        self._table = None
+        if self._hosted:
+            self.lobby.leave(self._hosted, self.role)
+        self._hosted = None
 
-    def _move_to(self, table: Table) -> None:
-        if table is not self._table:
+    def _move_to(self, hosted: HostedMatch) -> None:
+        if hosted is not self._hosted:
             if self.role:
-                self.lobby.sit(table, self.role, self.caller)
+                self.lobby.sit(hosted, self.role, self.caller)
             self.leave()
-            self._table = table
+            self._hosted = hosted
 
 
-class SeatConversation(MatchConversation):
+class SeatHandler(MatchHandler):
     role: str
 
     def __init__(self, lobby: Lobby, socket: WebSocket, caller: str, role: str) -> None:
@@ -99,13 +98,13 @@ class SeatConversation(MatchConversation):
         self.role = role
 
     def step(self, data: Data) -> str:
-        table = self.table
+        hosted = self.hosted
         data.pop("metadata", None)  # no rule reads it, and the match would keep it
-        self.lobby.step(table, self.role, validate(ACTION_MODELS[self.role], data))
-        return frame("observation", table.observation(self.role, case_files=self.case_files))
+        self.lobby.step(hosted, self.role, validate(ACTION_MODELS[self.role], data))
+        return frame("observation", hosted.observation(self.role, case_files=self.case_files))
 
     def observation(self) -> str:
-        return frame("observation", self.table.observation(self.role, case_files=self.case_files))
+        return frame("observation", self.hosted.observation(self.role, case_files=self.case_files))
 
     def _seat_baselines(self, request: MatchRequest) -> MatchRequest:
         if self.role in request.baselines:
@@ -113,28 +112,28 @@ class SeatConversation(MatchConversation):
         return request
 
 
-class SpectatorConversation(MatchConversation):
+class SpectatorHandler(MatchHandler):
     """`reset` seats baselines in every role, and `step` lets the next of them move."""
 
     def step(self, data: Data) -> str:
-        table = self.table
-        role = table.match.turn
-        if role is None or not table.is_exhibition:
+        hosted = self.hosted
+        role = hosted.match.turn
+        if role is None or not hosted.is_exhibition:
             message = "A spectator moves only a running match whose seats are all baselines."
             raise RefusalError(Cause.OUT_OF_TURN, message)
-        self.lobby.step(table, role, table.baselines[role]())
+        self.lobby.step(hosted, role, hosted.baselines[role]())
         return self.observation()
 
     def observation(self) -> str:
-        table = self.table
+        hosted = self.hosted
         # What the investigator has found would help a fraudster who came to watch.
-        is_open = table.is_exhibition or table.match.done
-        sight = {
-            **table.summary(table.id),
-            "events": table.match.events("fraudster" if is_open else None),
-            "investigator": table.match.observation("investigator") if is_open else None,
+        is_open = hosted.is_exhibition or hosted.done
+        view = {
+            **hosted.summary(hosted.id),
+            "events": hosted.match.events("fraudster" if is_open else None),
+            "investigator": hosted.match.observation("investigator") if is_open else None,
         }
-        return frame("observation", dumps(sight))
+        return frame("observation", dumps(view))
 
     def _seat_baselines(self, request: MatchRequest) -> MatchRequest:
         baselines = dict.fromkeys(ROLES, "reference") | request.baselines

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from cachetools import FIFOCache
 from fastapi import FastAPI, Request, Response, WebSocket
 from fastapi.responses import RedirectResponse
 from pydantic import BaseModel
@@ -14,15 +15,20 @@ from fraudarena.arena.seats.players import player
 from fraudarena.arena.tasks import match_task
 from fraudarena.models import ACTION_MODELS, OBSERVATION_MODELS, AdFraudState, AdReviewAction
 from wrappers.fraudarena.api import TASK_FIELDS, add_match_routes, add_service_routes
-from wrappers.fraudarena.lobby import Lobby
-from wrappers.fraudarena.results import LastResults, RingDebrief
-from wrappers.fraudarena.review import NO_STATE, ReviewConversation, ReviewSession
-from wrappers.fraudarena.seats import SeatConversation, SpectatorConversation
+from wrappers.fraudarena.matches import Lobby
+from wrappers.fraudarena.seats import SeatHandler, SpectatorHandler
+from wrappers.fraudarena.session import (
+    NO_STATE,
+    LastResults,
+    ReviewHandler,
+    ReviewReset,
+    ReviewSession,
+    RingDebrief,
+)
 from wrappers.shared.app import new_app
 from wrappers.shared.callers import Callers
 from wrappers.shared.openenv import add_openenv_routes
-from wrappers.shared.resets import NO_CHOICES, ResetRequest, Worlds
-from wrappers.shared.routes import json_response
+from wrappers.shared.resets import Worlds
 from wrappers.shared.server import Server
 from wrappers.shared.sockets import Sockets
 
@@ -33,6 +39,8 @@ ROLE_DESCRIPTIONS = {
     "auditor": "Reads the whole record afterwards, and flags either side's faults.",
 }
 LISTED_FIELDS = ("phase", "round_number", "done", "connected_roles")
+NO_RESULT = {"error": "You have finished no episode or match yet.", "grader_score": None}
+USUAL_REVIEW = ReviewReset()
 
 
 class StepRequest(BaseModel):
@@ -42,11 +50,13 @@ class StepRequest(BaseModel):
 def create_app(options: Options) -> FastAPI:
     app = new_app("FraudArena", GAME, options)
     worlds, sockets = Worlds(GAME, options), Sockets(options)
-    callers: Callers[ReviewSession] = Callers(COOKIE, options)
-    results = LastResults(options.max_episodes)
+    results: LastResults = FIFOCache(options.max_episodes)
+    callers: Callers[ReviewSession] = Callers(
+        COOKIE, options, on_end=lambda caller, session: results.update({caller: session.result()})
+    )
     lobby = Lobby(options, worlds, results)
 
-    add_review_routes(app, worlds, callers, results)
+    add_review_routes(app, worlds, callers)
     add_seat_routes(app, lobby, sockets, callers)
     add_service_routes(app, lobby, sockets)
     add_match_routes(app, lobby, callers)
@@ -54,7 +64,7 @@ def create_app(options: Options) -> FastAPI:
         app,
         ReviewSession,
         sockets,
-        lambda socket: ReviewConversation(worlds, results, callers.key(socket)),
+        lambda socket: ReviewHandler(worlds, results, callers.caller(socket)),
     )
 
     @app.get("/tasks")
@@ -69,11 +79,11 @@ def create_app(options: Options) -> FastAPI:
 
     @app.get("/grader")
     async def grader(request: Request) -> dict[str, Any]:
-        return results.of(callers.key(request))
+        return results.get(callers.caller(request), NO_RESULT)
 
     @app.get("/matches")
     async def matches() -> dict[str, Any]:
-        listings = (table.listing() for table in lobby.live.values())
+        listings = (hosted.listing() for hosted in lobby.live.values())
         active = {one["match_id"]: {name: one[name] for name in LISTED_FIELDS} for one in listings}
         return {"active_matches": active}
 
@@ -90,18 +100,13 @@ def create_app(options: Options) -> FastAPI:
     return app
 
 
-def add_review_routes(
-    app: FastAPI, worlds: Worlds, callers: Callers[ReviewSession], results: LastResults
-) -> None:
+def add_review_routes(app: FastAPI, worlds: Worlds, callers: Callers[ReviewSession]) -> None:
     @app.post("/step")
     async def step(request: Request, body: StepRequest) -> Response:
-        session = callers.step(request, body.action)
-        if session.done:
-            results.record(callers.key(request), session.result())
-        return json_response(session.reply())
+        return callers.step(request, body.action)
 
     @app.post("/reset")
-    async def reset(request: Request, body: ResetRequest = NO_CHOICES) -> Response:
+    async def reset(request: Request, body: ReviewReset = USUAL_REVIEW) -> Response:
         session = ReviewSession(worlds.choose(body))
         return callers.start(request, session, session.reply())
 
@@ -118,11 +123,11 @@ def add_review_routes(
 def add_seat_routes(app: FastAPI, lobby: Lobby, sockets: Sockets, callers: Callers[Any]) -> None:
     @app.websocket("/ws/spectator")
     async def watch(socket: WebSocket) -> None:
-        await sockets.serve(socket, SpectatorConversation(lobby, socket, callers.key(socket)))
+        await sockets.serve(socket, SpectatorHandler(lobby, socket, callers.caller(socket)))
 
     async def sit(socket: WebSocket) -> None:
         role = socket.url.path.rpartition("/")[2]
-        await sockets.serve(socket, SeatConversation(lobby, socket, callers.key(socket), role))
+        await sockets.serve(socket, SeatHandler(lobby, socket, callers.caller(socket), role))
 
     for role in ROLES:
         app.add_api_websocket_route(f"/ws/{role}", sit)

@@ -4,28 +4,28 @@ import {
   startWith, words,
 } from "./page.js";
 import { ringGraph, VERDICT_TONES } from "./ring-graph.js";
-import { auditorSight, fraudsterSight, investigatorSight, spectatorSight } from "./sights.js";
+import { auditorView, fraudsterView, investigatorView, spectatorView } from "./role-views.js";
 
 const PAUSE_MS = 700; // between a spectator's moves, and between looks at a match that others play
 const MOVES_LISTED = 8;
 const READING_TONES = { clean: "good", doubtful: "warn", alarming: "bad" };
 const REVIEW_GOAL = "Reject fraud, approve honest ads and link rings. Each move costs a step, and an ad left undecided goes live.";
 const SEATS = {
-  alone: { sightOf: investigatorSight, controls: investigatorControls, goal: REVIEW_GOAL },
-  investigator: { sightOf: investigatorSight, controls: investigatorControls, goal: REVIEW_GOAL, phase: "investigator_turn" },
+  alone: { viewOf: investigatorView, controls: investigatorControls, goal: REVIEW_GOAL },
+  investigator: { viewOf: investigatorView, controls: investigatorControls, goal: REVIEW_GOAL, phase: "investigator_turn" },
   fraudster: {
-    sightOf: fraudsterSight, controls: fraudsterControls, phase: "fraudster_turn",
+    viewOf: fraudsterView, controls: fraudsterControls, phase: "fraudster_turn",
     goal: "Get believable fraudulent ads past the investigator.",
   },
   auditor: {
-    sightOf: auditorSight, controls: auditorControls, phase: "audit_phase",
+    viewOf: auditorView, controls: auditorControls, phase: "audit_phase",
     goal: "Flag real faults in the record. The referee checks each flag, and false ones cost.",
   },
-  spectator: { sightOf: spectatorSight, controls: spectatorControls, goal: "You are watching." },
+  spectator: { viewOf: spectatorView, controls: spectatorControls, goal: "You are watching." },
 };
 const ROLES = ["fraudster", "investigator", "auditor"];
 
-let line, seat, observation, sight, selectedId, trueRings, timer, paused;
+let line, seat, observation, view, selectedId, trueRings, timer, paused;
 
 const isWaiting = () => seat.phase && seat.phase !== observation.phase;
 const isExhibition = () => seat === SEATS.spectator && observation.investigator;
@@ -42,13 +42,13 @@ function spectatorControls() {
 
 function select(id) {
   selectedId = id;
-  const ad = sight.ads.find((one) => one.id === id);
+  const ad = view.ads.find((one) => one.id === id);
   const ringTies = trueRings.flatMap((ring) => ring.map((one, i) => [one, ring.at(i - 1), "bad"]));
-  fill("queue", sight.ads.map(queueItem));
-  fill("graph", ringGraph(sight.ads, [...ringTies, ...sight.ties], id, select));
+  fill("queue", view.ads.map(queueItem));
+  fill("graph", ringGraph(view.ads, [...ringTies, ...view.ties], id, select));
   fill("ad", ad ? evidence(ad) : h("p", { class: "muted" }, "No ad to show yet."));
   const mayMove = !observation.done && !isWaiting() && (ad || seat === SEATS.spectator);
-  fill("controls", mayMove && seat.controls({ ad, ads: sight.ads, observation, play }));
+  fill("controls", mayMove && seat.controls({ ad, ads: view.ads, observation, play }));
   const [queue, item] = [$("queue"), $("queue").querySelector(".selected")];
   const top = item ? item.offsetTop - queue.offsetTop : queue.scrollTop;
   if (top < queue.scrollTop || top > queue.scrollTop + queue.clientHeight - 50) queue.scrollTop = top;
@@ -78,9 +78,9 @@ function describe(move) {
 async function show(reply) {
   clearTimeout(timer);
   observation = { ...reply.observation, ...reply }; // /ws wraps it, and the role sockets do not
-  sight = seat.sightOf(observation);
+  view = seat.viewOf(observation);
   const { phase, round_number: round, max_rounds: rounds, events, done } = observation;
-  showStats(...(phase ? [["Phase", words(phase)], ["Round", `${round} of ${rounds}`]] : []), ...sight.stats);
+  showStats(...(phase ? [["Phase", words(phase)], ["Round", `${round} of ${rounds}`]] : []), ...view.stats);
   fill("goal", isWaiting() && !done ? "Waiting for the other players." : seat.goal);
   fill("feedback", note(observation.feedback?.split("\n")[0], observation.feedback?.startsWith("Invalid") ? "bad" : ""));
   fill("log", events && section("Latest moves", events.slice(-MOVES_LISTED).reverse().map(describe)));
@@ -98,16 +98,16 @@ async function show(reply) {
 
 /** A spectator follows the investigator, and an investigator moves on after a verdict. */
 function nextFocus(events) {
-  const find = (test) => sight.ads.find(test)?.id;
+  const find = (test) => view.ads.find(test)?.id;
   const reviews = seat.controls === investigatorControls;
   const wanted = events?.at(-1)?.ad_id ?? selectedId;
   return find((ad) => ad.id === wanted && !(reviews && ad.verdict !== "pending"))
-    ?? find((ad) => ad.verdict === "pending") ?? sight.ads[0]?.id;
+    ?? find((ad) => ad.verdict === "pending") ?? view.ads[0]?.id;
 }
 
 async function play(action) {
   $("controls").disabled = true;
-  await show(await line.ask("step", action).finally(() => ($("controls").disabled = false)));
+  await line.ask("step", action).then(show).finally(() => ($("controls").disabled = false));
 }
 
 async function start(newLine, { seat: name, match_id, ...request }) {

@@ -11,8 +11,8 @@ from fastapi.staticfiles import StaticFiles
 from casework.game import Game
 from casework.serving import Options
 from wrappers.shared.guard import Guard
+from wrappers.shared.http import ID_HEADER, JsonRoute, StepShortcut, refusal_response
 from wrappers.shared.refusals import Cause, RefusalError
-from wrappers.shared.routes import JsonRoute, StepShortcut, refusal_response
 
 API_VERSION = "1.0.0"  # OpenEnv reads its profile from this
 PAGES = Path(__file__).parents[1] / "pages"
@@ -41,6 +41,7 @@ def new_app(
             allow_credentials=True,
             allow_methods=["*"],
             allow_headers=["*"],
+            expose_headers=[ID_HEADER],
         )
     app.mount("/static", StaticFiles(directory=PAGES))
 

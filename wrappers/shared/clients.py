@@ -1,11 +1,13 @@
 """What the typed clients have in common."""
 
+import secrets
 from typing import Any, Self
 from urllib.parse import urlsplit
 
 import httpx
 
-from wrappers.shared.addresses import is_loopback
+from wrappers.shared.guard import is_loopback
+from wrappers.shared.http import ID_HEADER
 
 TIMEOUT_SECONDS = 30.0
 
@@ -19,7 +21,13 @@ class ServerError(RuntimeError):
 
 
 class HttpClient:
-    """Keeps cookies, and so has an episode of its own."""
+    """A client with an episode of its own.
+
+    Args:
+        base_url: Where the server listens.
+        token: The server's access token, if it has one.
+        timeout: The seconds to wait for each reply.
+    """
 
     def __init__(
         self,
@@ -31,7 +39,7 @@ class HttpClient:
         self.base_url = base_url.rstrip("/")
         self._http = httpx.Client(
             base_url=self.base_url,
-            headers=authorization(token),
+            headers={ID_HEADER: secrets.token_hex(16), **authorization(token)},
             timeout=timeout,
             trust_env=may_use_proxy(base_url),
         )

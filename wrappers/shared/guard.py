@@ -1,14 +1,15 @@
 """Who may talk to a server: no page of another site, and nobody without the token."""
 
 from base64 import b64decode
+from functools import lru_cache
 from hmac import compare_digest
+from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from casework.serving import Options
-from wrappers.shared.addresses import is_loopback
 
 OPEN_PATH = "/health"  # for load balancers, which hold no token
 HOW_TO_ALLOW = "To allow it, start the server with --allow-origin URL."
@@ -73,3 +74,11 @@ def offered_token(authorization: bytes) -> bytes:
         return b64decode(credentials).partition(b":")[2]
     except ValueError:
         return b""
+
+
+@lru_cache(maxsize=16)
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost" or host.endswith(".localhost")

@@ -6,17 +6,17 @@ from typing import Any, Generic
 
 from fastapi import FastAPI, Request, Response, WebSocket
 
+from wrappers.shared.http import json_response, read_json
 from wrappers.shared.messages import dumps, parse, validate
 from wrappers.shared.refusals import Cause
-from wrappers.shared.resets import LONGEST_ID, ResetRequest, Worlds
-from wrappers.shared.routes import json_response, read_json
+from wrappers.shared.resets import LONGEST_ID, Worlds
 from wrappers.shared.session import Session, SessionT, no_episode
-from wrappers.shared.sockets import Conversation, Sockets, frame
+from wrappers.shared.sockets import SocketHandler, Sockets, frame
 
 METHOD_NOT_FOUND = -32601  # JSON-RPC's code
 
 
-class EpisodeConversation(Conversation, Generic[SessionT]):
+class EpisodeHandler(SocketHandler, Generic[SessionT]):
     """`/ws`: the socket owns its episode, which ends with it."""
 
     def __init__(self, kind: type[SessionT], worlds: Worlds) -> None:
@@ -38,7 +38,8 @@ class EpisodeConversation(Conversation, Generic[SessionT]):
         return self._session
 
     def reset(self, data: dict[str, Any]) -> str:
-        self._session = self.kind(self.worlds.choose(validate(ResetRequest, data, Cause.BAD_RESET)))
+        request = validate(self.kind.reset_model, data, Cause.BAD_RESET)
+        self._session = self.kind(self.worlds.choose(request))
         return frame("observation", self._session.reply())
 
     def step(self, data: dict[str, Any]) -> str:
@@ -56,7 +57,7 @@ class EpisodeConversation(Conversation, Generic[SessionT]):
         self._session = None
 
 
-class McpConversation(Conversation):
+class McpHandler(SocketHandler):
     def answer(self, text: str) -> str:
         return no_tools(parse(text))
 
@@ -65,11 +66,11 @@ def add_openenv_routes(
     app: FastAPI,
     kind: type[Session[Any]],
     sockets: Sockets,
-    converse: Callable[[WebSocket], Conversation],
+    new_handler: Callable[[WebSocket], SocketHandler],
 ) -> None:
     @app.websocket("/ws")
     async def play(socket: WebSocket) -> None:
-        await sockets.serve(socket, converse(socket))
+        await sockets.serve(socket, new_handler(socket))
 
     @app.get("/schema")
     async def schema() -> dict[str, Any]:
@@ -96,7 +97,7 @@ def add_openenv_routes(
 
     @app.websocket("/mcp")
     async def mcp_socket(socket: WebSocket) -> None:
-        await sockets.serve(socket, McpConversation())
+        await sockets.serve(socket, McpHandler())
 
 
 def no_tools(request: object) -> str:

@@ -18,6 +18,7 @@ class Cause(Enum):
     INVALID = Codes(422, "VALIDATION_ERROR", "validation_error")
     UNKNOWN_TYPE = Codes(400, "UNKNOWN_TYPE", "unknown_type")
     BAD_RESET = Codes(400, "EXECUTION_ERROR", "reset_error")
+    BAD_SETTING = Codes(422, "EXECUTION_ERROR", "reset_error")
     NO_EPISODE = Codes(409, "EXECUTION_ERROR", "no_match")
     OUT_OF_TURN = Codes(409, "EXECUTION_ERROR", "phase_violation")
     MISSING_MATCH_ID = Codes(400, "EXECUTION_ERROR", "missing_match_id")

@@ -22,9 +22,6 @@ class ResetRequest(BaseModel):
     seed: int | None = Field(default=None, ge=0, lt=2**64)
     split: Split | None = None
     episode_id: str | None = Field(default=None, max_length=LONGEST_ID)
-    case_files: bool = Field(
-        default=False, description="FraudArena only: send the investigator's `case_files` too."
-    )
 
 
 NO_CHOICES = ResetRequest()  # as the default of a route, it makes the body optional
@@ -37,7 +34,12 @@ class World(NamedTuple):
     split: Split
     seed: int  # it gives away the hidden truth, so it is shown only at the end
     episode_id: str
-    case_files: bool = False  # they would be half of each reply, so they wait to be asked for
+    request: Any  # the reset, in its server's own model
+
+    @property
+    def seed_was_given(self) -> bool:
+        """If not, the server chose the world, and lets it be played once."""
+        return self.request.seed is not None
 
 
 class Worlds:
@@ -61,5 +63,5 @@ class Worlds:
             request.split or self.default_split,
             secrets.randbits(SEED_BITS) if request.seed is None else request.seed,
             request.episode_id or secrets.token_hex(16),
-            request.case_files,
+            request,
         )

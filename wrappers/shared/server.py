@@ -8,12 +8,12 @@ from dataclasses import dataclass
 import uvicorn
 from fastapi import FastAPI
 
-from casework.baselines import baseline, baselines_of
+from casework.baselines import baselines_of
+from casework.evaluation import play_each
 from casework.game import Game
-from casework.policy import Policy
 from casework.serving import Options
 from casework.text_env import TextEnv
-from wrappers.shared.addresses import is_loopback
+from wrappers.shared.guard import is_loopback
 from wrappers.shared.messages import LARGEST_MESSAGE
 
 KEEP_ALIVE_SECONDS = 75  # longer than most proxies keep a connection
@@ -42,17 +42,12 @@ class Server:
     def rehearse(self) -> None:
         """Play well and badly now, so that no client waits for the compiler."""
         env = TextEnv(self.game.name)
+        env.reset(seed=0)
+        env.step("")  # an invalid reply, which has a rule of its own
         for name, entry in baselines_of(self.game, "text").items():
             if entry.kind != "oracle":
-                env.reset(seed=0)
-                play_episode(env, baseline(self.game.env_id("text"), name, env=env, seed=0))
-
-
-def play_episode(env: TextEnv, policy: Policy) -> None:
-    prompt, _, done, _, info = env.step("")  # an invalid reply, which has a rule of its own
-    while not done:
-        prompt, _, done, _, info = env.step(policy(prompt, info))
-    env.debrief()
+                next(play_each(env, name, seeds=[0]))
+        env.debrief()
 
 
 def configure(app: FastAPI, options: Options) -> uvicorn.Config:

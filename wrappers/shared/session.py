@@ -11,9 +11,9 @@ from casework.episode import Episode
 from casework.game import Game
 from casework.panel import Panel
 from wrappers.shared.messages import dumps
+from wrappers.shared.observations import ObservationWriter
 from wrappers.shared.refusals import Cause, RefusalError
-from wrappers.shared.resets import World
-from wrappers.shared.writer import ObservationWriter
+from wrappers.shared.resets import ResetRequest, World
 
 EpisodeT = TypeVar("EpisodeT", bound=Episode[Any, Any, Any])
 
@@ -28,6 +28,7 @@ class Debrief(BaseModel):
 
 class Session(ABC, Generic[EpisodeT]):
     game: ClassVar[Game]
+    reset_model: ClassVar[type[ResetRequest]] = ResetRequest
     observation_model: ClassVar[type[BaseModel]]
     state_model: ClassVar[type[BaseModel]]
     long_fields: ClassVar[Collection[str]] = ()  # the observation's lists and dicts of objects
@@ -46,16 +47,15 @@ class Session(ABC, Generic[EpisodeT]):
         episode.reset(self.world.seed)
         return episode  # type: ignore[return-value]
 
-    @property
-    def in_play(self) -> bool:
-        return self.steps > 0 and not self.done
-
     def step(self, action: Any) -> None:
         if self.done:
             raise RefusalError(Cause.OUT_OF_TURN, "The episode is over. Call reset for another.")
-        self.episode.step(action)
+        self._play(action)
         self.steps += 1
         self.done = self.episode.done
+
+    def _play(self, action: Any) -> None:
+        self.episode.step(action)
 
     @abstractmethod
     def state(self) -> BaseModel:
@@ -77,6 +77,10 @@ class Session(ABC, Generic[EpisodeT]):
         rest = dumps({"reward": self.episode.last_reward, "done": self.done, info_key: self.info()})
         return f'{{"observation":{self.observation_json()},{rest[1:]}'
 
+    def step_json(self) -> str:
+        """The reply of `POST /step`."""
+        return self.reply()
+
     def debrief(self) -> Debrief:
         require_end(self.done)
         panel = self.game.debrief(self.world.task, self.episode.lane)
@@ -93,4 +97,8 @@ def require_end(done: bool) -> None:
 
 
 def no_episode() -> RefusalError:
-    return RefusalError(Cause.NO_EPISODE, "No episode is running, or it expired. Call reset first.")
+    return RefusalError(
+        Cause.NO_EPISODE,
+        "No episode is running, or it expired (see --idle-seconds and --max-episodes). "
+        "Call reset first.",
+    )

@@ -18,7 +18,7 @@ logger = logging.getLogger(__name__)
 TIMER_SLACK_SECONDS = 0.25  # moving the idle timer at every frame would slow each step
 
 
-class Conversation:
+class SocketHandler:
     """One socket's side of a protocol of `{type, data}` frames."""
 
     handlers: Mapping[str, Callable[[dict[str, Any]], str]]  # by type: data in, frame out
@@ -61,30 +61,30 @@ class Sockets:
         self.idle_seconds = options.idle_seconds
         self.count = 0
 
-    async def serve(self, socket: WebSocket, conversation: Conversation) -> None:
+    async def serve(self, socket: WebSocket, handler: SocketHandler) -> None:
         await socket.accept()
         self.count += 1
         try:
             with suppress(WebSocketDisconnect):
                 if self.count > self.capacity:
-                    await socket.send_text(conversation.error(self._full()))
+                    await socket.send_text(handler.error(self._full()))
                     await socket.close(status.WS_1013_TRY_AGAIN_LATER)
                 else:
-                    await self._converse(socket, conversation)
+                    await self._converse(socket, handler)
         finally:
             self.count -= 1
-            conversation.leave()
+            handler.leave()
 
-    async def _converse(self, socket: WebSocket, conversation: Conversation) -> None:
+    async def _converse(self, socket: WebSocket, handler: SocketHandler) -> None:
         while True:
             try:
-                return await self._answer_until_idle(socket, conversation)
+                return await self._answer_until_idle(socket, handler)
             except TimeoutError:
-                if not conversation.is_waiting():
+                if not handler.is_waiting():
                     reason = f"Idle for {self.idle_seconds:g} seconds."
                     return await socket.close(status.WS_1001_GOING_AWAY, reason)
 
-    async def _answer_until_idle(self, socket: WebSocket, conversation: Conversation) -> None:
+    async def _answer_until_idle(self, socket: WebSocket, handler: SocketHandler) -> None:
         clock, renew_at = asyncio.get_running_loop().time, 0.0
         async with asyncio.timeout(None) as deadline:
             while True:
@@ -94,8 +94,8 @@ class Sockets:
                 event = await socket.receive()
                 if event["type"] == "websocket.disconnect":
                     return
-                if (reply := reply_to(event.get("text"), conversation)) is None:
-                    conversation.leave()  # first, so that the client can rejoin at once
+                if (reply := reply_to(event.get("text"), handler)) is None:
+                    handler.leave()  # first, so that the client can rejoin at once
                     await socket.close()
                     return
                 await socket.send({"type": "websocket.send", "text": reply})
@@ -109,16 +109,16 @@ class Sockets:
         )
 
 
-def reply_to(text: str | None, conversation: Conversation) -> str | None:
+def reply_to(text: str | None, handler: SocketHandler) -> str | None:
     try:
         if text is None:
             raise RefusalError(Cause.NOT_A_MESSAGE, "Send text frames, not binary ones.")
-        return conversation.answer(text)
+        return handler.answer(text)
     except RefusalError as error:
-        return conversation.error(error)
+        return handler.error(error)
     except Exception:
         logger.exception("A frame could not be answered.")
-        return conversation.error(RefusalError(Cause.FAULT, "The server failed. See its log."))
+        return handler.error(RefusalError(Cause.FAULT, "The server failed. See its log."))
 
 
 def frame(kind: str, data_json: str) -> str:

@@ -1,36 +1,50 @@
 """The investigator alone, on the wire."""
 
+from collections.abc import MutableMapping
 from typing import Any
+
+from pydantic import Field
 
 from fraudarena import GAME
 from fraudarena.episode.episode import ReviewEpisode
 from fraudarena.episode.grading import true_rings
 from fraudarena.models import AdFraudState, AdReviewAction, AdReviewObservation
-from wrappers.fraudarena.results import LastResults, RingDebrief
 from wrappers.shared.messages import dumps, validate
-from wrappers.shared.openenv import EpisodeConversation
-from wrappers.shared.resets import Worlds
-from wrappers.shared.session import Session
+from wrappers.shared.openenv import EpisodeHandler
+from wrappers.shared.resets import ResetRequest, Worlds
+from wrappers.shared.session import Debrief, Session
 from wrappers.shared.sockets import frame
 
 ENVELOPE_FIELDS = {"done", "reward", "metadata"}
 LONG_FIELDS = ("evidence_ledger", "queue_digest", "decided_ads", "case_files")
 NO_STATE = AdFraudState(episode_id="")
 
+LastResults = MutableMapping[str, dict[str, Any]]  # each caller's latest, for `/grader`
+
+
+class ReviewReset(ResetRequest):
+    # They would be half of each reply, so they wait to be asked for.
+    case_files: bool = Field(default=False, description="Send the investigator's `case_files` too.")
+
+
+class RingDebrief(Debrief):
+    rings: list[list[str]]  # the ad ids of each true ring
+
 
 class ReviewSession(Session[ReviewEpisode]):
     game = GAME
+    reset_model = ReviewReset
     observation_model = AdReviewObservation
     state_model = AdFraudState
     long_fields = LONG_FIELDS
     envelope_fields = ENVELOPE_FIELDS
 
-    def step(self, action: AdReviewAction) -> None:
+    def _play(self, action: AdReviewAction) -> None:
         action.metadata.clear()  # no rule reads it, and it can be as large as a frame
-        super().step(action)
+        super()._play(action)
 
     def observation_fields(self) -> dict[str, Any]:
-        return self.episode.observation_fields(case_files=self.world.case_files)
+        return self.episode.observation_fields(case_files=self.world.request.case_files)
 
     def state(self) -> AdFraudState:
         return self.episode.state.model_copy(update={"episode_id": self.world.episode_id})
@@ -50,7 +64,7 @@ class ReviewSession(Session[ReviewEpisode]):
         }
 
 
-class ReviewConversation(EpisodeConversation[ReviewSession]):
+class ReviewHandler(EpisodeHandler[ReviewSession]):
     """In this protocol, a step with no episode to play gets an observation and not an error."""
 
     def __init__(self, worlds: Worlds, results: LastResults, caller: str) -> None:
@@ -65,7 +79,7 @@ class ReviewConversation(EpisodeConversation[ReviewSession]):
             return frame("observation", unplayed(session))
         reply = super().step(data)
         if session.done:
-            self.results.record(self.caller, session.result())
+            self.results[self.caller] = session.result()
         return reply
 
     def state(self, data: dict[str, Any]) -> str:

@@ -13,6 +13,7 @@ from wrappers.shared.messages import LARGEST_MESSAGE, dumps, parse, validate
 from wrappers.shared.refusals import Cause, RefusalError
 
 STEP_PATH = "/step"
+ID_HEADER = "Episode-Id"
 
 
 class JsonRoute(APIRoute):
@@ -90,7 +91,12 @@ def refusal_response(refusal: RefusalError, status: int) -> Response:
 
 def set_cookie(response: Response, request: HTTPConnection, name: str, value: str) -> None:
     """For URL-safe values, which spares `Response.set_cookie`'s slow quoting. "" deletes."""
-    secure = "; Secure" if request.scope["scheme"] == "https" else ""
+    if request.headers.get("sec-fetch-site") == "cross-site":
+        # Only a site that --allow-origin names gets this far. Its browser would withhold a lax
+        # cookie. Browsers send that header to just the addresses whose `Secure` they accept.
+        reach = "SameSite=none; Secure; Partitioned"
+    else:
+        reach = "SameSite=lax; Secure" if request.scope["scheme"] == "https" else "SameSite=lax"
     lifetime = "" if value else "; Max-Age=0"
-    header = f"{name}={value}; HttpOnly; Path=/; SameSite=lax{secure}{lifetime}"
+    header = f"{name}={value}; HttpOnly; Path=/; {reach}{lifetime}"
     response.raw_headers.append((b"set-cookie", header.encode()))

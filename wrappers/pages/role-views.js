@@ -13,7 +13,7 @@ function findingsByAd(text) {
   return findings;
 }
 
-export function investigatorSight(observation) {
+export function investigatorView(observation) {
   const findings = findingsByAd(observation.investigation_findings);
   const files = Object.entries(observation.case_files);
   const { steps_remaining: steps, reviewed, total_ads: total } = observation.queue_status;
@@ -36,7 +36,7 @@ export function investigatorSight(observation) {
   };
 }
 
-export function fraudsterSight(observation) {
+export function fraudsterView(observation) {
   const rulings = new Map(observation.prior_verdicts.map((ruling) => [ruling.ad_id, ruling]));
   return {
     ads: observation.current_queue.map(({ ad_id: id, ad_copy, category, status, slot_index }) => ({
@@ -60,7 +60,7 @@ export function fraudsterSight(observation) {
   };
 }
 
-export function auditorSight({ full_episode_record: record, investigation_data_seen: seen, ...observation }) {
+export function auditorView({ full_episode_record: record, investigation_data_seen: seen, ...observation }) {
   const rulings = new Map(record.verdicts.map((ruling) => [ruling.ad_id, ruling]));
   return {
     ads: record.ads.map(({ ad_id: id, ad_copy, readings, ...ad }) => ({
@@ -85,8 +85,8 @@ export function auditorSight({ full_episode_record: record, investigation_data_s
 }
 
 /** Of a match that others are playing, a spectator sees only the investigator's moves. */
-export function spectatorSight({ investigator, events }) {
-  if (investigator) return investigatorSight(investigator);
+export function spectatorView({ investigator, events }) {
+  if (investigator) return investigatorView(investigator);
   const ads = new Map();
   for (const { ad_id: id, verdict } of events.filter((event) => /^ad_\d+$/.test(event.ad_id))) {
     ads.set(id, { id, copy: "Shown when the match ends.", verdict: verdict ?? ads.get(id)?.verdict ?? "pending", facts: {} });
