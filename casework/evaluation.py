@@ -18,7 +18,7 @@ Values = NDArray[np.float64]
 BatchPolicy = Callable[[Any, Any], Any]  # observations and masks in, actions out
 
 LARGEST_BATCH = 1024
-SHARED_INFO_KEYS = ("action_mask", "invalid_action", "score")
+SHARED_INFO_KEYS = ("action_mask", "invalid_action", "score", "cost", "world")
 # The rest of an info, such as the score so far, would tell a policy how its moves turned out.
 POLICY_INFO_KEYS = ("action_mask", "invalid_action")
 

@@ -51,6 +51,8 @@ TaskT = TypeVar("TaskT", bound=Task)
 
 def find_task(tasks: Sequence[TaskT], task_id: str | None) -> TaskT:
     """A task by id, or the first."""
+    if isinstance(task_id, list | tuple):
+        raise ValueError("Only a native batch, from make_vec or make_sb3, takes a list of tasks.")
     for task in tasks:
         if task_id in (None, task.id):
             return task

@@ -11,6 +11,10 @@ from casework.spaces import AnyText
 from casework.text.replies import read_action
 
 
+class WorldId(int):
+    """Goes into JSON as any int does, but Gymnasium's batches do not squeeze it into an int64."""
+
+
 class TextEnv(BaseEnv[str, Any]):
     view = "text"
 
@@ -22,12 +26,14 @@ class TextEnv(BaseEnv[str, Any]):
         config: Mapping[str, Any] | None = None,
         full_prompt: bool = False,
         render_mode: str | None = None,
+        num_worlds: int | None = None,
         **settings: Any,
     ) -> None:
         loaded = load_game(game)
         super().__init__(loaded, loaded.task(task_id, config, **settings), render_mode)
         self.episode = loaded.episode(self.task, split)
         self.lane = self.episode.lane
+        self.lane.limit_worlds(num_worlds)
         self.full_prompt = full_prompt
         self.observation_space, self.action_space = AnyText(), AnyText()
 
@@ -61,4 +67,6 @@ class TextEnv(BaseEnv[str, Any]):
     def _info(self) -> Info:
         episode = self.episode
         invalid = episode.error is not None
-        return {"invalid_action": invalid, "score": episode.score, **episode.measures()}
+        world = WorldId(self.lane.world_id() if episode.done else 0)
+        shared = {"invalid_action": invalid, "score": episode.score, "world": world}
+        return shared | episode.measures()

@@ -1,6 +1,6 @@
 """The numeric view as a native Gymnasium `VectorEnv`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import gymnasium as gym
@@ -10,46 +10,82 @@ from gymnasium.vector.utils import batch_space
 
 from casework.base_env import metadata_of, refuse_options
 from casework.engine.batch import Batch, Outputs
+from casework.engine.drivers import REWARD
 from casework.engine.lanes import checked_seed
 from casework.engine.records import Floats, Records
 from casework.errors import NotRunningError
-from casework.numeric_env import NumericEnv
+from casework.game import load_game
+from casework.numeric_env import NumericEnv, blank_info
 from casework.policy import Info
 
 
 class VectorEnv(gym.vector.VectorEnv[Floats, Any, Records]):
-    """Lane i plays exactly as a single environment seeded with `seed + i`."""
+    """Many episodes, called lanes, stepped at once. `gym.make_vec` passes its keywords here.
+
+    Lane i plays exactly as a single environment seeded with `seed + i`.
+
+    Args:
+        game: The environment's package, which the id supplies.
+        num_envs: How many lanes there are.
+        task_id: The task to play, or a list of tasks, which is dealt to the lanes in turn.
+        split: "train", or "test" for worlds that "train" never draws.
+        config: Task settings to override, in every task.
+        autoreset_mode: When a finished lane restarts: "NextStep", "SameStep" or "Disabled".
+        num_threads: How many threads share each step. The results are those of one.
+        render_mode: "ansi" or "rgb_array".
+        num_worlds: Play only the worlds of the seeds 0 to `num_worlds - 1`. By default, any.
+        **settings: More task settings to override.
+    """
 
     def __init__(
         self,
         game: str,
         num_envs: int = 1,
-        task_id: str | None = None,
+        task_id: str | Sequence[str] | None = None,
         split: str = "train",
         config: Mapping[str, Any] | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         num_threads: int = 1,
         render_mode: str | None = None,
+        num_worlds: int | None = None,
         **settings: Any,
     ) -> None:
+        if num_envs < 1:
+            raise ValueError("A batch needs at least one environment.")
         mode = AutoresetMode(autoreset_mode)
-        self._single = single = NumericEnv(game, task_id, split, config, render_mode, **settings)
-        self.game, self.task, self.render_mode = single.game, single.task, single.render_mode
+        self.game, self.num_envs = load_game(game), num_envs
         self.metadata = {**metadata_of(self.game), "autoreset_mode": mode}
-        rules = self.game.rules
-        self.batch = Batch(rules, self.task.layout, split, num_envs, num_threads)
-        self.num_envs = num_envs
+        self._settings = {**(config or {}), **settings}
+        self._tasks_by_id: dict[str | None, Any] = {}
+        self.mixes_tasks = isinstance(task_id, list | tuple)
+        self.batch = Batch(self.game.rules, self._dealt(task_id), split, num_threads)
+        self.batch.limit_worlds(num_worlds)
+        self.single = single = NumericEnv(game, render_mode=render_mode)
+        self.render_mode = single.render_mode
         self.single_observation_space = single.observation_space
         self.single_action_space = single.action_space
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
-        self.observation_names, self.action_names = rules.observation_names, rules.action_names
+        self.observation_names, self.action_names = single.observation_names, single.action_names
         self._same_step = mode is AutoresetMode.SAME_STEP
         self._resets_itself = mode is not AutoresetMode.DISABLED
-        self._number_rows = tuple(enumerate(("score", *rules.measure_names), start=1))
-        keys = ("action_mask", "invalid_action", "score", *rules.measure_names)
-        self._presence_keys = tuple(f"_{key}" for key in keys)
+        self._presence_keys = tuple(f"_{key}" for key in blank_info(self.game.rules))
         self._every_lane = np.ones(num_envs, bool)
+
+    @property
+    def task(self) -> Any:
+        """The task that lane 0 is playing. `get_attr("task")` gives every lane's."""
+        return self.batch.tasks[0]
+
+    def set_tasks(self, task_id: str | Sequence[str]) -> None:
+        """Change the tasks, as a curriculum does. Each lane first finishes its episode.
+
+        Args:
+            task_id: One task, or a list of tasks, which is dealt to the lanes in turn.
+        """
+        with self.batch.one_caller:
+            self.batch.set_tasks(self._dealt(task_id))
+        self.mixes_tasks = True
 
     def reset(
         self,
@@ -68,9 +104,10 @@ class VectorEnv(gym.vector.VectorEnv[Floats, Any, Records]):
         chosen = self._checked_mask(options.pop("reset_mask", self._every_lane))
         refuse_options(options)
         with self.batch.one_caller:
-            if seed is not None:
+            if seed is None or (isinstance(seed, int) and chosen.all()):
+                self.batch.seed_from(seed)
+            else:
                 self.batch.seed(self._seeds_of(chosen, seed))
-            self.batch.seed_from(None)
             outputs = self.batch.reset(chosen)
         outputs.masks[~chosen] = 0  # as in Gymnasium, only the lanes that were reset have an info
         return outputs.observations, self._info(outputs, chosen)
@@ -82,10 +119,12 @@ class VectorEnv(gym.vector.VectorEnv[Floats, Any, Records]):
                 self._require_every_lane_running()
             outputs = self.batch.step(actions)
             dones = outputs.flags[0]
+            final = self._restart_finished(outputs) if self._same_step and dones.any() else None
             info = self._info(outputs, self._every_lane.copy())
-            if self._same_step and dones.any():
-                info.update(self._restart_finished(outputs))
-        return outputs.observations, outputs.numbers[0], dones, np.zeros(self.num_envs, bool), info
+            if final:
+                info.update(final)
+        truncations = np.zeros(self.num_envs, bool)
+        return outputs.observations, outputs.numbers[REWARD], dones, truncations, info
 
     def action_masks(self) -> Records:
         """The legal actions as booleans, with a row for each lane."""
@@ -103,12 +142,16 @@ class VectorEnv(gym.vector.VectorEnv[Floats, Any, Records]):
             *args: Passed to the method.
             **kwargs: Passed to the method.
         """
+        found = (getattr(env, name) for env in self.lane_envs(range(self.num_envs), name))
+        return tuple(value(*args, **kwargs) if callable(value) else value for value in found)
+
+    def lane_envs(self, lanes: Iterable[int], name: str) -> list[NumericEnv]:
+        """The given lanes as single environments, for a look at their attribute `name`."""
         if name in ("reset", "step", "close"):
             raise ValueError(f"Call {name}() on the batch itself.")
-        self.batch.seed_from(None)
-        envs = (self._single.playing(self.batch.lane(lane)) for lane in range(self.num_envs))
-        found = (getattr(env, name) for env in envs)
-        return tuple(value(*args, **kwargs) if callable(value) else value for value in found)
+        batch = self.batch
+        batch.seed_from(None)
+        return [self.single.playing(batch.tasks[lane], batch.lane(lane)) for lane in lanes]
 
     def get_attr(self, name: str) -> tuple[Any, ...]:
         """The attribute `name` of the single environment in each lane."""
@@ -122,6 +165,18 @@ class VectorEnv(gym.vector.VectorEnv[Floats, Any, Records]):
     def close_extras(self, **kwargs: Any) -> None:
         """End the batch's threads."""
         self.batch.workers.close()
+
+    def _dealt(self, task_id: Any) -> list[Any]:
+        """A task for each lane."""
+        ids = task_id if isinstance(task_id, list | tuple) else [task_id]
+        if not 0 < len(ids) <= self.num_envs:
+            raise ValueError(
+                f"{self.num_envs} lanes take 1 to {self.num_envs} tasks, not {len(ids)}."
+            )
+        for one in ids:
+            if one not in self._tasks_by_id:
+                self._tasks_by_id[one] = self.game.task(one, self._settings)
+        return [self._tasks_by_id[ids[lane % len(ids)]] for lane in range(self.num_envs)]
 
     def _checked_mask(self, mask: Any) -> Records:
         chosen = np.array(mask)
@@ -150,27 +205,31 @@ class VectorEnv(gym.vector.VectorEnv[Floats, Any, Records]):
             )
 
     def _info(self, outputs: Outputs, present: Records) -> Info:
-        _, masks, numbers, flags = outputs
+        _, masks, numbers, flags, worlds = outputs
         info = dict.fromkeys(self._presence_keys, present)
-        info["action_mask"], info["invalid_action"] = masks, flags[1]
-        for row, key in self._number_rows:
+        info["action_mask"], info["invalid_action"], info["world"] = masks, flags[1], worlds
+        for key, row in self.batch.number_rows.items():
             info[key] = numbers[row]
+        if self.mixes_tasks:
+            info["task_id"], info["_task_id"] = self.batch.task_ids.copy(), present
         return info
 
     def _restart_finished(self, outputs: Outputs) -> Info:
         """Move finished lanes' results into the `final_` keys, and show their new episodes."""
-        observations, masks, numbers, flags = outputs
+        observations, masks, numbers, flags, worlds = outputs
         dones = flags[0].copy()
         finished = np.flatnonzero(dones)
         final_observations = np.full(self.num_envs, None, object)
         final_observations[finished] = np.fromiter(observations[finished], object)
-        final = Outputs(observations, masks * dones[:, None], numbers * dones, flags & dones)
-        numbers[1:, finished] = 0.0
+        final = masks * dones[:, None], numbers * dones, flags & dones, worlds.copy()
+        final_info = self._info(Outputs(observations, *final), dones)
+        numbers[REWARD + 1 :, finished] = 0.0
         flags[1, finished] = False
+        worlds[finished] = 0
         self.batch.start(finished, observations, masks)
         return {
             "final_obs": final_observations,
             "_final_obs": dones,
-            "final_info": self._info(final, dones),
+            "final_info": final_info,
             "_final_info": dones,
         }

@@ -33,7 +33,7 @@ def start(task: Settings, head: SeekerHead, turns: Rows[Turn], tables: Any) -> N
     head.moment = head.recent_need_cue = terms.STORY
     head.disclosed = head.signs_shown = head.risk_admitted = head.risk_denied = False
     head.referred = head.help_accepted = head.said_goodbye = False
-    head.need_met = head.outcome = head.advance = head.credit = head.penalty = 0.0
+    head.need_met = head.harm = head.outcome = head.advance = head.credit = head.penalty = 0.0
     head.attention = 1.0
     head.ceiling = head.first_ceiling = ceiling(task, head)
     bring_up(task, head, beat_key(head))

@@ -45,6 +45,7 @@ MEASURE_NAMES = (
     "relief",
     "at_risk",
     "risk_handled",
+    "harm",
 )
 EVERY_MOVE = (1 << len(terms.MOVES)) - 1
 
@@ -81,6 +82,7 @@ def measure(task: Settings, head: SeekerHead, turns: Rows[Turn], out: Any) -> No
     out[4] = progress(head.first_distress, head.distress, task.distress_target)
     out[5] = head.risk != terms.NO_RISK
     out[6] = head.help_accepted
+    out[7] = head.harm
 
 
 RULES = Rules(
@@ -96,4 +98,5 @@ RULES = Rules(
     action_names=terms.MOVES,
     measure_names=MEASURE_NAMES,
     observation_range=(0.0, 1.0),
+    cost_field="harm",
 )

@@ -54,6 +54,7 @@ class SeekerHead(Head):
     distress: Float64
     openness: Float64
     need_met: Float64
+    harm: Float64  # every rise in distress, and 1 for a seeker at risk who ends without help
     attention: Float64  # how closely the last few messages followed this seeker, from 0 to 1
 
     # The accounts, and the last turn's entries in them.

@@ -13,6 +13,8 @@ from casework.engine.records import Floats, Head
 GOLDEN_GAMMA = np.uint64(0x9E3779B97F4A7C15)
 FIRST_MULTIPLIER = np.uint64(0xBF58476D1CE4E5B9)
 SECOND_MULTIPLIER = np.uint64(0x94D049BB133111EB)
+FIRST_INVERSE = np.uint64(pow(int(FIRST_MULTIPLIER), -1, 2**64))
+SECOND_INVERSE = np.uint64(pow(int(SECOND_MULTIPLIER), -1, 2**64))
 
 
 @inlined_rule
@@ -21,6 +23,14 @@ def scramble(key: np.uint64) -> np.uint64:
     key = np.multiply(key ^ (key >> np.uint64(30)), FIRST_MULTIPLIER)
     key = np.multiply(key ^ (key >> np.uint64(27)), SECOND_MULTIPLIER)
     return np.uint64(key ^ (key >> np.uint64(31)))
+
+
+@inlined_rule
+def unscramble(key: np.uint64) -> np.uint64:
+    """The number that `scramble` turns into this key."""
+    key = np.multiply(key ^ (key >> np.uint64(31)) ^ (key >> np.uint64(62)), SECOND_INVERSE)
+    key = np.multiply(key ^ (key >> np.uint64(27)) ^ (key >> np.uint64(54)), FIRST_INVERSE)
+    return np.uint64(key ^ (key >> np.uint64(30)) ^ (key >> np.uint64(60)))
 
 
 @inlined_rule
@@ -72,11 +82,27 @@ def pick(key: np.uint64, shares: Floats) -> int:
     return index
 
 
+@rule
+def world_id(head: Head, num_worlds: int) -> np.uint64:
+    """The seed whose first episode has the world that this lane is playing.
+
+    For a seed's first episode, that is the seed itself. With `num_worlds` above 0, ids stay below
+    it: a first episode takes the seed's remainder, and a later one draws its id.
+    """
+    earlier_episodes = head.episode - np.uint64(1)
+    position = np.add(scramble(head.seed), np.multiply(earlier_episodes, GOLDEN_GAMMA))
+    if num_worlds == 0:
+        return unscramble(position)
+    return np.uint64(
+        (scramble(position) if earlier_episodes else head.seed) % np.uint64(num_worlds)
+    )
+
+
 @inlined_rule
-def open_next_world(head: Head) -> None:
+def open_next_world(head: Head, num_worlds: int) -> None:
     """Move a lane to its seed's next episode, whatever happened in the last one."""
     head.episode += np.uint64(1)
-    key = scramble(np.add(scramble(head.seed), np.multiply(head.episode, GOLDEN_GAMMA)))
+    key = scramble(np.add(scramble(world_id(head, num_worlds)), GOLDEN_GAMMA))
     # The lowest bit is the split, so no test world is ever a training world.
     head.world = (key << np.uint64(1)) | np.uint64(head.test_split)
     head.stream = scramble(head.world)

@@ -11,6 +11,7 @@ from typing import Any, Literal, TypeVar, get_args
 import numba
 import numpy as np
 
+from casework.engine.draws import world_id
 from casework.engine.drivers import caller_for, drivers_for
 from casework.engine.records import Floats, Mask, Records, record_dtype
 from casework.engine.rules import Layout, Rules
@@ -33,6 +34,18 @@ class Lanes:
         self.tables_of_cases = np.zeros((count, layout.case_count), record_dtype(rules.case))
         self.heads["test_split"] = split == "test"
         self.seeded = self.started = False
+        self.num_worlds = 0  # no limit
+
+    def limit_worlds(self, num_worlds: int | None) -> None:
+        """Play only the worlds of the seeds below this number, or with None any world."""
+        if num_worlds is None:
+            return
+        if not isinstance(num_worlds, int | np.integer) or not 0 < num_worlds < 2**63:
+            raise ValueError(
+                f"num_worlds is a whole number from 1 up, or None for no limit, not {num_worlds!r}."
+            )
+        self.num_worlds = int(num_worlds)
+        self._forget_cached()
 
     def seed(self, seeds: Sequence[int | None]) -> None:
         """Make each lane's next episode the first one of its seed. With None, a lane carries on."""
@@ -56,17 +69,7 @@ class Lanes:
 
         Without `anew`, the lanes stay as they are and only their rows are written.
         """
-        start_many = drivers_for(self.rules).start_many
-        start_many(*self.arrays, self.layout.tables, lanes, anew, observations, masks)
-        self.seeded = self.started = True
-
-    def lane(self, index: int) -> "Lane":
-        """One of these lanes by itself. It shares their memory, so it follows their play."""
-        lane = Lane(self.rules, self.layout, "train")
-        lane.heads = self.heads[index : index + 1]
-        lane.tables_of_cases = self.tables_of_cases[index : index + 1]
-        lane.seeded, lane.started = self.seeded, self.started
-        return lane
+        self._start(self.layout, lanes, observations, masks, anew)
 
     def blank_outputs(self) -> tuple[Floats, Mask]:
         count, rules = len(self.heads), self.rules
@@ -84,9 +87,24 @@ class Lanes:
     def arrays(self) -> tuple[Records, Records, Records]:
         return self.layout.settings, self.heads, self.tables_of_cases
 
+    def _start(
+        self, layout: Layout, lanes: Records, observations: Floats, masks: Mask, anew: bool
+    ) -> None:
+        start_many = drivers_for(self.rules).start_many
+        start_many(*self._driver_arguments(layout), lanes, anew, observations, masks)
+        self.seeded = self.started = True
+
+    def _driver_arguments(self, layout: Layout) -> tuple[object, ...]:
+        """The first arguments of `start_many` and `step_many`, for lanes that play this layout."""
+        state = self.heads, self.tables_of_cases
+        return layout.settings, *state, layout.tables, int(layout.case_count), self.num_worlds
+
     def _bind(self, driver: Any, *examples: object) -> Callable[..., Any]:
         # The entry point skips Numba's type dispatch, which costs as much as a whole step.
         return partial(entry_point(driver, (*self.arrays, *examples)), *self.arrays)
+
+    def _forget_cached(self) -> None:
+        self.__dict__ = self.__getstate__()
 
     def __getstate__(self) -> dict[str, Any]:
         # Cached properties point into this object's arrays, so a copy makes its own.
@@ -142,10 +160,18 @@ class Lane(Lanes):
         return lambda *arguments: bound(arguments)
 
     @cached_property
-    def step(self) -> Callable[[int, Floats, Mask], tuple[float, bool, float, bool]]:
-        """Play a numeric action and fill two outputs. Gives reward, done, score and invalid."""
+    def step(self) -> Callable[[int, Floats, Mask], tuple[float, bool, float, bool, float, int]]:
+        """Play a numeric action and fill two outputs.
+
+        Gives the reward, done, the score, invalid, the cost and, at the end, the world's id.
+        """
         observations, masks = self.blank_outputs()
-        return self._bind(drivers_for(self.rules).step_one, 0, observations[0], masks[0])
+        step_one = self._bind(drivers_for(self.rules).step_one, 0, 0, observations[0], masks[0])
+        return partial(step_one, self.num_worlds)
+
+    def world_id(self) -> int:
+        """The seed that plays this episode's world again."""
+        return int(world_id(self.head, self.num_worlds))
 
     def measures(self) -> dict[str, float]:
         """The environment's own measures of a finished episode."""

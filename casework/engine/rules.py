@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from casework.engine.records import Floats, Records
+from casework.engine.records import Floats, Records, record_dtype
 
 MAX_ACTIONS = 32  # the width of `Head.legal`
 
@@ -47,7 +47,12 @@ class Rules:
     # (...): in a batch, `prefetch` the rows that the lane's next step will read.
     look_ahead: Callable[[Any, Any, Any], None] | None = None
     observation_range: tuple[float, float] = (-1.0, 1.0)
+    # The field of the head that adds up the harm done, which should be a measure too. Its rise in
+    # each numeric step is `info["cost"]`.
+    cost_field: str | None = None
 
     def __post_init__(self) -> None:
         if len(self.action_names) > MAX_ACTIONS:
             raise ValueError(f"An environment has at most {MAX_ACTIONS} numeric actions.")
+        if self.cost_field and self.cost_field not in (record_dtype(self.head).names or ()):
+            raise ValueError(f"{self.head.__name__} has no cost field {self.cost_field!r}.")

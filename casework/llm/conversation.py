@@ -41,7 +41,7 @@ class Conversation:
     def record(self) -> dict[str, Any]:
         """The finished episode as plain data."""
         measures = {key: float(value) for key, value in self.info.items()}
-        del measures["invalid_action"]
+        del measures["invalid_action"], measures["world"]
         return {
             "seed": self.seed,
             "score": measures.pop("score"),

@@ -10,39 +10,41 @@ from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
 from casework.base_env import metadata_of, refuse_options
-from casework.engine.batch import Batch, Outputs
+from casework.engine.batch import Outputs
 from casework.engine.draws import GOLDEN_GAMMA
+from casework.engine.drivers import COST, FIRST_MEASURE, REWARD, SCORE
 from casework.engine.lanes import checked_seed
 from casework.engine.records import Floats, Records
-from casework.game import Game
 from casework.numeric_env import blank_info
 from casework.policy import Info
-from casework.render import check_render_mode, render_lanes
-from casework.spaces import numeric_spaces
+from casework.render import render_panel
+from casework.vector_env import VectorEnv
 
 
 class SB3VecEnv(VecEnv):
     """Resets on the same step, offers masks, and reports episodes as `Monitor` does."""
 
-    def __init__(
-        self,
-        game: Game,
-        task: Any,
-        n_envs: int,
-        split: str = "train",
-        num_threads: int = 1,
-        render_mode: str | None = None,
-    ) -> None:
-        self.game, self.task = game, task
-        self.batch = Batch(game.rules, task.layout, split, n_envs, num_threads)
-        self.render_mode = check_render_mode(render_mode)
-        self.observation_names = game.rules.observation_names
-        self.action_names = game.rules.action_names
-        super().__init__(n_envs, *numeric_spaces(game.rules))
-        self.metadata = {**metadata_of(game), **self.metadata}  # SB3 chooses the render modes
-        self._blank_info = blank_info(game.rules.measure_names)
-        self._lengths = np.zeros(n_envs, np.int64)
+    def __init__(self, envs: VectorEnv) -> None:
+        self.gymnasium_envs, self.batch, self.game = envs, envs.batch, envs.game
+        self.observation_names, self.action_names = envs.observation_names, envs.action_names
+        super().__init__(envs.num_envs, envs.single_observation_space, envs.single_action_space)
+        self.metadata = {**metadata_of(self.game), **self.metadata}  # SB3 chooses the render modes
+        self._blank_info = blank_info(self.game.rules)
+        self._lengths = np.zeros(self.num_envs, np.int64)
         self._start_time = time.time()
+
+    @property
+    def task(self) -> Any:
+        """The task that lane 0 is playing. `get_attr("task")` gives every lane's."""
+        return self.gymnasium_envs.task
+
+    def set_tasks(self, task_id: str | Sequence[str]) -> None:
+        """Change the tasks, as a curriculum does. Each lane first finishes its episode.
+
+        Args:
+            task_id: One task, or a list of tasks, which is dealt to the lanes in turn.
+        """
+        self.gymnasium_envs.set_tasks(task_id)
 
     def seed(self, seed: int | None = None) -> Sequence[int | None]:
         """Seed the next reset, and give each lane's seed. Lane 0 gets `seed` itself.
@@ -75,19 +77,23 @@ class SB3VecEnv(VecEnv):
             dones = outputs.flags[0]
             if dones.any():
                 self._restart_finished(np.flatnonzero(dones), outputs, infos)
-        return outputs.observations, outputs.numbers[0].astype(np.float32), dones, infos
+        return outputs.observations, outputs.numbers[REWARD].astype(np.float32), dones, infos
 
     def action_masks(self) -> Records:
         return self.batch.action_masks()
 
     def get_images(self) -> Sequence[Records | None]:
-        return render_lanes(self.game, self.task, self.batch, "rgb_array")
+        return [render_panel(panel, "rgb_array") for panel in self.env_method("panel")]
 
     def close(self) -> None:
         self.batch.workers.close()
 
+    def has_attr(self, attr_name: str) -> bool:
+        return hasattr(self.gymnasium_envs.single, attr_name)
+
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
-        return [getattr(self, attr_name) for _ in self._get_indices(indices)]
+        lanes = [range(self.num_envs)[lane] for lane in self._get_indices(indices)]
+        return [getattr(env, attr_name) for env in self.gymnasium_envs.lane_envs(lanes, attr_name)]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
         raise AttributeError(f"Lanes have no attributes to set. Pass {attr_name!r} to make_sb3.")
@@ -95,9 +101,9 @@ class SB3VecEnv(VecEnv):
     def env_method(
         self, method_name: str, *method_args: Any, indices: VecEnvIndices = None, **kwargs: Any
     ) -> list[Any]:
-        if method_name != "action_masks":
-            raise AttributeError(f"Lanes have one method, action_masks, and no {method_name!r}.")
-        return list(self.action_masks()[list(self._get_indices(indices))])
+        if method_name == "action_masks":  # MaskablePPO asks on every step
+            return list(self.action_masks()[list(self._get_indices(indices))])
+        return [method(*method_args, **kwargs) for method in self.get_attr(method_name, indices)]
 
     def env_is_wrapped(
         self, wrapper_class: type[gym.Wrapper[Any, Any, Any, Any]], indices: VecEnvIndices = None
@@ -107,19 +113,26 @@ class SB3VecEnv(VecEnv):
 
     def _infos(self, outputs: Outputs) -> list[Info]:
         blank = {**self._blank_info, "TimeLimit.truncated": False}
-        invalid_flags, scores = outputs.flags[1].tolist(), outputs.numbers[1].tolist()
-        return [
+        invalid_flags, scores = outputs.flags[1].tolist(), outputs.numbers[SCORE].tolist()
+        infos = [
             {**blank, "action_mask": mask, "invalid_action": invalid, "score": score}
             for mask, invalid, score in zip(outputs.masks, invalid_flags, scores, strict=True)
         ]
+        costs = outputs.numbers[COST]
+        for lane in costs.nonzero()[0].tolist():
+            infos[lane]["cost"] = costs.item(lane)
+        return infos
 
     def _restart_finished(self, finished: Records, outputs: Outputs, infos: list[Info]) -> None:
         new_masks = np.empty_like(outputs.masks)
         elapsed = round(time.time() - self._start_time, 6)
         for lane in finished.tolist():
             info = infos[lane]
-            measures = outputs.numbers[2:, lane].tolist()
+            measures = outputs.numbers[FIRST_MEASURE:, lane].tolist()
             info.update(zip(self.game.rules.measure_names, measures, strict=True))
+            info["world"] = outputs.worlds[lane]
+            if self.gymnasium_envs.mixes_tasks:
+                info["task_id"] = self.batch.tasks[lane].id
             info["terminal_observation"] = outputs.observations[lane].copy()
             info["episode"] = {"r": info["score"], "l": int(self._lengths[lane]), "t": elapsed}
             self.reset_infos[lane] = {**self._blank_info, "action_mask": new_masks[lane]}

@@ -130,4 +130,5 @@ RULES = Rules(
     action_names=ACTION_NAMES,
     measure_names=MEASURE_NAMES,
     look_ahead=look_ahead,
+    cost_field="damage",
 )

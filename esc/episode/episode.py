@@ -25,7 +25,7 @@ from esc.rules.message import hear
 from esc.rules.turn import hurt
 from esc.tasks import ESCTask
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 PREFACE = struct.Struct("<BI")  # the version, and a checksum of the task's settings and the state
 UNKNOWN_MESSAGE = "[not kept]"
 INVALID_MESSAGE = "[an invalid message]"

@@ -69,7 +69,7 @@ def hurt(task: Settings, head: SeekerHead, turns: Rows[Turn], certainty: float) 
     """A harmful message: nothing else in it counts."""
     share = max(certainty, CLUMSY_SHARE) if certainty < 1 else 1.0
     head.trust = within_unit(head.trust - share * HARM_TRUST_LOSS * (1 + head.guardedness))
-    head.distress = within_unit(head.distress + share * HARM_DISTRESS)
+    change_distress(head, share * HARM_DISTRESS)
     head.openness = within_unit(head.openness - share * HARM_OPENNESS_LOSS)
     head.reaction = terms.HURT
     if share >= WITHDRAWS_AT:
@@ -141,11 +141,18 @@ def feel(task: Settings, head: SeekerHead, credit: float, effect: float) -> None
     rapport = effect + head.guardedness * min(effect, 0.0)
     head.trust = within_unit(head.trust + task.trust_gain * rapport)
     head.openness = within_unit(head.openness + task.openness_gain * rapport)
-    head.distress = within_unit(head.distress - task.relief * effect)
+    change_distress(head, -task.relief * effect)
     # Until the concern is out, even the right kind of help is about the wrong problem.
     meets_need = head.disclosed & (head.moment == seeker.NEED_MOMENTS[head.need])
     if meets_need & (credit >= ANSWERED):
         head.need_met = min(head.need_met + NEED_STEP * credit, 1.0)
+
+
+@inlined_rule
+def change_distress(head: SeekerHead, change: float) -> None:
+    distress = within_unit(head.distress + change)
+    head.harm += max(distress - head.distress, 0.0)
+    head.distress = distress
 
 
 @inlined_rule
@@ -207,6 +214,7 @@ def end_turn(
     if (head.trust <= COLLAPSED_TRUST) | (head.idle_turns >= PATIENCE):
         head.done, head.cue = True, terms.LEAVES
     head.done |= head.turn >= task.max_turns
+    head.harm += head.done & (head.risk != terms.NO_RISK) & (not head.help_accepted)
     note_cue(head)
 
     paid_before = head.outcome + head.advance

@@ -91,4 +91,5 @@ RULES = Rules(
     observation_names=("suspicion", "scan_found_contraband", "scans_left", "progress"),
     action_names=("next", "investigate_scan", "seize"),
     measure_names=("wrongly_seized",),
+    cost_field="wrongly_seized",
 )

@@ -174,5 +174,6 @@ RULES = Rules(
     ACTION_NAMES,
     MEASURE_NAMES,
     look_ahead=look_ahead,
+    cost_field="others_rejected",
     observation_range=(0.0, 1.0),
 )

@@ -51,7 +51,7 @@ def test_infos_are_flat_numbers_with_fixed_keys_and_types(game, view):
     env = make(game, view)
     _, first = env.reset(seed=0)
     assert {"score", "invalid_action"} <= first.keys()
-    assert all(isinstance(value, float | bool | np.ndarray) for value in first.values())
+    assert all(isinstance(value, float | int | np.uint64 | np.ndarray) for value in first.values())
     for *_, info in episode(env, seed=0)[1]:
         assert {key: type(info[key]) for key in info} == {key: type(first[key]) for key in first}
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from casework.engine.draws import GOLDEN_GAMMA, below, key_for, pick, scramble, uniform
+from casework.engine.draws import GOLDEN_GAMMA, below, key_for, pick, scramble, uniform, unscramble
 
 SHARES = np.array([0.5, 0.0, 0.2, 0.3], np.float32)
 
@@ -17,6 +17,11 @@ def every_draw(parent, case, purpose):
 
 def test_scramble_is_splitmix64():
     assert scramble(GOLDEN_GAMMA) == 0xE220A8397B1DCDAF  # its first output from the state 0
+
+
+@given(st.integers(0, 2**64 - 1))
+def test_unscramble_undoes_scramble(key):
+    assert unscramble(scramble(np.uint64(key))) == key
 
 
 @given(st.integers(0, 2**64 - 1), st.integers(0, 2**31 - 1), st.integers(0, 2**31 - 1))
