@@ -119,7 +119,7 @@ class Batch(Lanes):
         for lane in self._upcoming.keys() & restarting.tolist():
             self.tasks[lane] = self._upcoming.pop(lane)
             # Rules expect to find their own task's last episode in a lane, or zeros.
-            head = np.zeros(1, self.heads.dtype)
+            head: Records = np.zeros(1, self.heads.dtype)
             for name in record_dtype(Head).names or ():
                 head[name] = self.heads[name][lane]
             self.heads[lane], self.tables_of_cases[lane] = head[0], 0

@@ -65,7 +65,7 @@ def parts_of(value: Any, names: tuple[str, ...], seen: dict[object, int]) -> Ite
 def parts_of_function(function: FunctionType, seen: dict[object, int]) -> Iterator[object]:
     code = function.__code__
     options = getattr(function, "rule_options", None)
-    yield options
+    yield function.__module__, options  # loading compiled code imports its rules' modules
     source = Path(code.co_filename)
     if options is None and source.is_file():
         # Not a rule, so Numba may compile an `@overload` from the same file in its place.

@@ -126,6 +126,7 @@ def driver(x):
         ("+ 8", "- 8"),
         ("+ 8", "+ 9"),
         ("sqrt", "log"),
+        ("@rule", "__name__ = 'moved'\n@rule"),
         ("@rule", "@inlined_rule"),
     ],
 )

@@ -46,7 +46,7 @@ def test_a_damaged_dump_or_another_tasks_is_refused():
     dump = started().dump()
     flipped = dump[:99] + bytes([dump[99] ^ 1]) + dump[100:]
     for task, stored in [(CRISIS, b""), (CRISIS, dump[:-1]), (CRISIS, flipped), (EASY, dump)]:
-        with pytest.raises(ValueError, match="not a version 1 dump"):
+        with pytest.raises(ValueError, match="not a version 2 dump"):
             ESCEpisode.restore(task, stored)
 
 
