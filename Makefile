@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-slow lint interop
+.PHONY: demo test test-slow test-all lint interop
 
 demo: .venv/has-train
 	$(BIN)/casework train cloudsense --algorithm maskable_ppo --steps 1000000
@@ -11,6 +11,13 @@ test: .venv/has-dev
 
 test-slow: .venv/has-dev
 	$(BIN)/pytest -n auto -m slow
+
+# Brief runs of the outside trainers that can share this environment.
+interop: .venv/has-dev
+	$(BIN)/python examples/train_tianshou.py --steps 2000
+	$(BIN)/python examples/train_torchrl.py --steps 2000
+
+test-all: lint test test-slow interop interop-trl interop-rllib test-numba
 
 lint: .venv/has-dev
 	$(BIN)/ruff check .
@@ -27,7 +34,6 @@ lint: .venv/has-dev
 	touch $@
 
 .PHONY: interop-trl
-interop: interop-trl
 
 # An environment of its own, because Transformers needs an older `tokenizers` than the benchmark.
 interop-trl: .venv-trl/ready
@@ -38,20 +44,16 @@ interop-trl: .venv-trl/ready
 	.venv-trl/bin/pip install --quiet -c constraints.txt -e ".[trl]" hypothesis pytest
 	touch $@
 
-.PHONY: interop-marl interop-rllib
-interop: interop-marl interop-rllib
+.PHONY: interop-rllib
 
-interop-marl: .venv-marl/ready
-	.venv-marl/bin/python examples/train_tianshou.py
-	.venv-marl/bin/python examples/train_torchrl.py
-
-# The script starts a Ray of its own, on loopback and with usage statistics off.
+# An environment of its own, because RLlib pins an older Gymnasium. The script starts a Ray
+# of its own, on loopback and with usage statistics off.
 interop-rllib: .venv-rllib/ready
 	.venv-rllib/bin/python examples/train_rllib.py
 
-.venv-marl/ready .venv-rllib/ready: .venv-%/ready: pyproject.toml constraints.txt
-	$(PYTHON) -m venv .venv-$*
-	.venv-$*/bin/pip install --quiet -c constraints.txt -e ".[$*]"
+.venv-rllib/ready: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv-rllib
+	.venv-rllib/bin/pip install --quiet -c constraints.txt -e ".[rllib]"
 	touch $@
 
 .PHONY: test-numba test-numba-oldest test-numba-newest
