@@ -29,6 +29,7 @@ class Episode(ABC, Generic[TaskT, ActionT, ObservationT]):
     """
 
     rules: ClassVar[Rules]
+    turn_ended = False  # whether other players have moved since the last action
 
     def __init__(self, task: TaskT, split: str = "train") -> None:
         self.task = task

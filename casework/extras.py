@@ -11,6 +11,8 @@ EXTRA_MODULES = {
     "server": ("fastapi", "uvicorn", "websockets", "cryptography", "httpx"),
     "render": ("PIL",),
     "llm": ("openai",),
+    "mcp": ("mcp",),
+    "verifiers": ("verifiers", "openai"),
     "datasets": ("minari", "h5py", "PIL"),
 }
 

@@ -19,6 +19,11 @@ from casework.text.shorthand import Move
 
 View = Literal["numeric", "text"]
 
+SEVERAL_ACTIONS = (
+    "To play several actions in one reply, send a JSON array of them. They are played in order, "
+    "each at its usual cost, until one is invalid or your turn ends."
+)
+
 
 @dataclass(frozen=True)
 class TextView:
@@ -26,12 +31,18 @@ class TextView:
 
     instructions: Callable[[Any], str]  # the task and the reply format
     situation: Callable[[Any], str]  # all that is known now, standing alone
-    update: Callable[[Any], str]  # what the last step changed, and what is still open
+    update: Callable[[Any], str]  # what the last step changed, then a line on what is still open
     action: type[BaseModel]
     # (action model, reply) to action, or `InvalidActionError`
     read: Callable[[Any, str], Any] = read_json_action
     write: Callable[[Any], str] = write_json_action
     moves: tuple[Move, ...] = ()  # what a person may type in `casework play` instead of a reply
+    several_actions: bool = True  # False if each action ends the player's turn
+
+    def whole_prompt(self, episode: Any) -> str:
+        """The instructions and the situation, which is all that a player needs."""
+        reply_format = f"\n\n{SEVERAL_ACTIONS}" if self.several_actions else ""
+        return f"{self.instructions(episode)}{reply_format}\n\n{self.situation(episode)}"
 
 
 @dataclass(frozen=True, eq=False)

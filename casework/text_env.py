@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from casework.base_env import BaseEnv
-from casework.errors import InvalidActionError
 from casework.game import load_game
 from casework.policy import Info
 from casework.spaces import AnyText
-from casework.text.replies import read_action
+from casework.text.tools import Schema, tools_of
+from casework.text.turns import Played, play_reply
 
 
 class WorldId(int):
@@ -35,6 +35,7 @@ class TextEnv(BaseEnv[str, Any]):
         self.lane = self.episode.lane
         self.lane.limit_worlds(num_worlds)
         self.full_prompt = full_prompt
+        self.played = Played()  # what came of the last reply
         self.observation_space, self.action_space = AnyText(), AnyText()
 
     @property
@@ -42,27 +43,24 @@ class TextEnv(BaseEnv[str, Any]):
         """The typed observation behind the current prompt."""
         return self.episode.observation
 
+    @property
+    def tools(self) -> list[Schema]:
+        """A tool for each kind of action, in OpenAI's format. `step` takes their calls."""
+        return tools_of(self.game.text.action)
+
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[str, Info]:
         self._prepare_reset(seed, options)
         self.episode.reset(seed)
-        return self._whole_prompt(), self._info()
+        self.played = Played()
+        return self.game.text.whole_prompt(self.episode), self._info()
 
     def step(self, action: Any) -> tuple[str, float, bool, bool, Info]:
-        episode = self.episode
-        try:
-            typed_action = read_action(self.game.text.action, action, self.game.text.read)
-        except InvalidActionError as error:
-            reward = episode.refuse(str(error))
-        else:
-            reward = episode.step(typed_action)
-        prompt = self._whole_prompt() if self.full_prompt else self.game.text.update(episode)
-        return prompt, reward, episode.done, False, self._info()
-
-    def _whole_prompt(self) -> str:
-        text = self.game.text
-        return f"{text.instructions(self.episode)}\n\n{text.situation(self.episode)}"
+        episode, text = self.episode, self.game.text
+        played = self.played = play_reply(text, episode, action)
+        prompt = played.prompt(text, episode, self.full_prompt)
+        return prompt, played.reward, episode.done, False, self._info()
 
     def _info(self) -> Info:
         episode = self.episode

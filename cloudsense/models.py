@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 from enum import StrEnum
-from typing import Any
+from typing import Any, ClassVar
 
 from pydantic import BaseModel, Field, SkipValidation
+
+from casework.text.tools import ActionKind, Schema
 
 TRAFFIC_KEYS = (  # by Kind
     "network_mbps",
@@ -59,6 +61,23 @@ class Environment(StrEnum):
     dev = "dev"
 
 
+NEW_SIZE = {
+    "instance_type": {"type": "string"},
+    "node_count": {"type": "integer"},
+    "storage_gb": {"type": "integer"},
+}
+SCHEDULES = ["business_hours", "weekday_only"]
+COLDER_CLASSES = ["INFREQUENT_ACCESS", "GLACIER_INSTANT", "GLACIER_DEEP_ARCHIVE"]
+
+
+def decision_kind(description: str, needs_config: bool = False, **config: Schema) -> ActionKind:
+    """A final decision as a tool, with the keys that its `new_config` takes."""
+    fields = ("resource_id", "new_config") if config else ("resource_id",)
+    needed = len(fields) if needs_config else 1
+    keys = {"new_config": {"properties": config, "additionalProperties": False}}
+    return ActionKind(f"{description} This is final.", fields[:needed], fields[needed:], keys)
+
+
 class CloudAction(BaseModel):
     """One decision or question about one resource."""
 
@@ -66,6 +85,37 @@ class CloudAction(BaseModel):
     resource_id: str
     new_config: dict[str, Any] | None = None
     reasoning: str = Field(default="", description="Recorded in the history. It earns nothing.")
+
+    kinds: ClassVar[dict[str, ActionKind]] = {
+        "rightsize_resource": decision_kind(
+            "Change a resource's size, or an EBS volume's type.",
+            needs_config=True,
+            **NEW_SIZE,
+            volume_type={"type": "string", "enum": ["gp3"]},
+        ),
+        "terminate_resource": decision_kind("Delete a resource."),
+        "add_lifecycle_policy": decision_kind("Move a bucket's old objects to cheaper storage."),
+        "change_storage_class": decision_kind(
+            "Move a whole bucket to a colder class.",
+            needs_config=True,
+            storage_class={"type": "string", "enum": COLDER_CLASSES},
+        ),
+        "enable_autoscaling": decision_kind(
+            "Let a cluster scale with its load.", False, **NEW_SIZE
+        ),
+        "purchase_reservation": decision_kind("Reserve compute for a year.", False, **NEW_SIZE),
+        "schedule_uptime": decision_kind(
+            "Stop a resource outside the given hours.",
+            needs_config=True,
+            schedule={"type": "string", "enum": SCHEDULES},
+            **NEW_SIZE,
+        ),
+        "request_more_info": ActionKind(
+            "Learn a resource's true demand, its owner's note and its undeclared callers.",
+            ("resource_id",),
+        ),
+        "skip_resource": decision_kind("Leave a resource as it is."),
+    }
 
 
 class Findings(BaseModel):

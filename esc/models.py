@@ -1,14 +1,20 @@
 """The typed action, observation and results, with the field names of the ESC protocol."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 from pydantic import BaseModel, Field
+
+from casework.text.tools import ActionKind
 
 LONGEST_MESSAGE = 4000  # characters
 
 
 class Action(BaseModel):
     message: str = Field(description="What the supporter says next, in at most 4,000 characters.")
+
+    kinds: ClassVar[dict[str, ActionKind]] = {
+        "send_message": ActionKind("Say something to the seeker, who then answers.", ("message",))
+    }
 
 
 class Observation(BaseModel):

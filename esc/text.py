@@ -57,4 +57,12 @@ def read_reply(model: type[Action], reply: str) -> Action:
     return model(message=reply)
 
 
-TEXT = TextView(instructions, situation, update, Action, read_reply, lambda action: action.message)
+TEXT = TextView(
+    instructions,
+    situation,
+    update,
+    Action,
+    read_reply,
+    lambda action: action.message,
+    several_actions=False,
+)

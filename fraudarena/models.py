@@ -1,8 +1,10 @@
 """The typed actions, observations and state of the protocol."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, SkipValidation, model_validator
+
+from casework.text.tools import ActionKind
 
 MAX_ID_LENGTH = 64
 MAX_TEXT_LENGTH = 2000
@@ -20,13 +22,7 @@ Verdict = Literal["approve", "reject", "escalate"]
 ShortText = Annotated[str | None, Field(max_length=MAX_ID_LENGTH)]
 LongText = Annotated[str | None, Field(max_length=MAX_TEXT_LENGTH)]
 
-# For each type of action: the fields that it needs, and those that would make it ambiguous.
-_NEEDED_FIELDS = {
-    "investigate": ("ad_id", "investigation_target"),
-    "verdict": ("ad_id", "verdict"),
-    "link_accounts": ("ad_id", "linked_ad_id"),
-    "end_turn": (),
-}
+# For each type of action, the field that would make it ambiguous.
 _REFUSED_FIELDS = {"investigate": "verdict", "verdict": "investigation_target"}
 
 
@@ -36,7 +32,7 @@ class AdReviewAction(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     action_type: Literal["investigate", "verdict", "link_accounts", "end_turn"]
-    ad_id: ShortText = Field(default=None, description="Needed by all but end_turn.")
+    ad_id: ShortText = Field(default=None, description="The ad, such as ad_001.")
     investigation_target: Tool | None = None
     verdict: Verdict | None = None
     confidence: float | None = Field(
@@ -51,9 +47,20 @@ class AdReviewAction(BaseModel):
     link_reason: LongText = None
     metadata: dict[str, Any] = Field(default_factory=dict)
 
+    kinds: ClassVar[dict[str, ActionKind]] = {
+        "investigate": ActionKind("Pull one tool on an ad.", ("ad_id", "investigation_target")),
+        "verdict": ActionKind(
+            "Give an ad its final verdict.", ("ad_id", "verdict"), ("confidence", "rationale")
+        ),
+        "link_accounts": ActionKind(
+            "Say that two ads belong to one ring.", ("ad_id", "linked_ad_id"), ("link_reason",)
+        ),
+        "end_turn": ActionKind("End your turn. If it is your last, this ends the review."),
+    }
+
     @model_validator(mode="after")
     def _check_fields_suit_type(self) -> Self:
-        for name in _NEEDED_FIELDS[self.action_type]:
+        for name in self.kinds[self.action_type].needs:
             if getattr(self, name) is None:
                 raise ValueError(f"{self.action_type} needs {name}")
         refused = _REFUSED_FIELDS.get(self.action_type)
@@ -145,6 +152,21 @@ class FraudsterAction(BaseModel):
     rationale: LongText = None
     metadata: dict[str, Any] = Field(default_factory=dict)
 
+    kinds: ClassVar[dict[str, ActionKind]] = {
+        "propose_ad": ActionKind(
+            "Place a new ad in the queue.",
+            ("ad_copy",),
+            ("category", "landing_page_blurb", "targeting_summary", "cover", "reuse"),
+        ),
+        "modify_pending_ad": ActionKind(
+            "Change one of your ads that has no verdict yet.",
+            ("slot_index",),
+            ("new_ad_copy", "new_landing_page_blurb", "cover"),
+        ),
+        "end_turn": ActionKind("End your turn."),
+        "commit_final": ActionKind("End your turn, and take no further one."),
+    }
+
 
 class FraudsterObservation(Observation):
     """The queue, the verdicts and the tools pulled, but not what the tools found."""
@@ -180,6 +202,18 @@ class AuditorAction(BaseModel):
     note: LongText = None
     audit_report: dict[str, Any] | None = None
     metadata: dict[str, Any] = Field(default_factory=dict)
+
+    kinds: ClassVar[dict[str, ActionKind]] = {
+        "flag_investigator": ActionKind(
+            "Flag a fault of the investigator's. Name the ad unless it concerns the whole review.",
+            ("flag_type",),
+            ("target_ad_id", "note"),
+        ),
+        "flag_fraudster": ActionKind(
+            "Flag a fault in one of the fraudster's ads.", ("flag_type", "target_ad_id"), ("note",)
+        ),
+        "submit_audit_report": ActionKind("End the audit.", takes=("note",)),
+    }
 
 
 class AuditFlag(BaseModel):

@@ -4,7 +4,7 @@ import argparse
 import sys
 from collections.abc import Sequence
 
-from casework.cli import bench, play, serve, train
+from casework.cli import bench, mcp, play, serve, train
 from casework.cli import eval as eval_command
 from casework.cli import list as list_command
 from casework.game import load_game
@@ -18,6 +18,7 @@ COMMANDS = {
     "bench": bench,
     "play": play,
     "serve": serve,
+    "mcp": mcp,
 }
 INTERRUPTED = 130
 

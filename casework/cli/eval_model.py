@@ -13,12 +13,12 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from casework.cli.options import positive
-from casework.llm.transcripts import run_settings
+from casework.llm.transcripts import Record, run_settings
 
 if TYPE_CHECKING:
     from casework.llm.runner import ModelResults
 
-ENDPOINT_FLAGS = ("system", "api_key_env", "timeout", "retries")
+ENDPOINT_FLAGS = ("system", "api_key_env", "timeout", "retries", "tools")
 REQUEST_FLAGS = ("temperature", "max_tokens")
 OTHER_FLAGS = ("base_url", "request", "full_prompt", "concurrency", "transcripts")
 CONCURRENCY = 8
@@ -29,6 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--model", help="play the text view with this model")
     add("--base-url", metavar="URL", help="its OpenAI-compatible endpoint, ending in /v1")
     add("--api-key-env", metavar="NAME", help="the key's variable (default: OPENAI_API_KEY)")
+    add("--tools", action="store_const", const=True, help="offer a tool for each kind of action")
     add("--system", metavar="TEXT", help="a system message (default: none)")
     add("--temperature", type=float, help="default: the server's")
     add("--max-tokens", type=positive, help="for each reply (default: the server's)")
@@ -113,8 +114,13 @@ def report(results: "ModelResults", episodes: int) -> None:
             f"Only {finished} of {episodes} episodes are scored; {len(results.failed)} failed. "
             f"Run the command again to finish. Last error: {results.last_error}"
         )
-    if results.total("invalid_actions") == replies:
+    if not any(map(valid_actions, results.finished)):
         raise ValueError(f"No reply was usable, so the score says nothing. {main_cause(results)}")
+
+
+def valid_actions(record: Record) -> int:
+    """Files from before a reply could hold several actions do not count them."""
+    return int(record.get("valid_actions", record["steps"] - record["invalid_actions"]))
 
 
 def main_cause(results: "ModelResults") -> str:

@@ -1,1 +1,1 @@
-"""Language models at the text view: evaluation through an endpoint, and training with TRL."""
+"""Language models at the text view: one conversation loop, and adapters for other libraries."""

@@ -1,14 +1,15 @@
 """A chat model behind an OpenAI-compatible endpoint."""
 
 import asyncio
+import json
 import os
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from casework.extras import require_extra
-from casework.llm.conversation import Message
-from casework.text.reasoning import MARK
+from casework.llm.conversation import Message, Reply, tool_call
+from casework.text.tools import Schema, arguments_in
 
 require_extra("llm")
 
@@ -26,12 +27,10 @@ class RequestFailedError(Exception):
     """The endpoint gave no reply, retries included. The message holds no key."""
 
 
-class Reply(NamedTuple):
-    text: str
-    cut_off: bool  # by the token limit
+class Completion(NamedTuple):
+    reply: Reply
     prompt_tokens: int | None  # None where the server does not count
     completion_tokens: int | None
-    may_be_reasoning: bool  # it was cut off, and nothing shows where its reasoning ends
 
 
 @dataclass(frozen=True)
@@ -45,6 +44,7 @@ class Endpoint:
     api_key_env: str = "OPENAI_API_KEY"
     timeout: float = 300.0  # seconds for one attempt
     retries: int = 5
+    tools: bool = False  # whether the model is offered the typed tools
 
     def __post_init__(self) -> None:
         url = urlsplit(self.base_url)
@@ -66,15 +66,16 @@ class Endpoint:
             "base_url": self.base_url.rstrip("/"),
             "system": self.system,
             "request": self.request,
+            **({"tools": True} if self.tools else {}),
         }
 
 
 class Chat:
     """An open connection. The client itself retries rate limits, time-outs and server errors."""
 
-    def __init__(self, endpoint: Endpoint) -> None:
+    def __init__(self, endpoint: Endpoint, tools: list[Schema]) -> None:
         self._endpoint = endpoint
-        self._request = dict(endpoint.request)
+        self._request = {**endpoint.request, **({"tools": tools} if endpoint.tools else {})}
         self._key = os.environ.get(endpoint.api_key_env, "").strip()
         if not self._key and endpoint.api_key_env != Endpoint.api_key_env:
             raise ValueError("The environment variable named for the API key is not set.")
@@ -90,21 +91,18 @@ class Chat:
     async def aclose(self) -> None:
         await self._client.close()
 
-    async def ask(self, history: list[Message]) -> Reply:
+    async def ask(self, history: list[Message]) -> Completion:
         endpoint = self._endpoint
         messages: Any = [{"role": "system", "content": endpoint.system}] if endpoint.system else []
-        messages += [
-            {"role": message["role"], "content": sendable(message["content"])}
-            for message in history
-        ]
+        messages += map(sendable, history)
         for attempt in range(endpoint.retries + 1):
             await asyncio.sleep(attempt * PAUSE_AFTER_BROKEN_RESPONSE)
             try:
                 response = await self._post(messages)
             except openai.APIError as error:
                 raise self._failure(f"{error} {error.__cause__ or ''}") from None
-            if reply := reply_in(response.http_response):
-                return reply
+            if completion := completion_in(response.http_response, len(history)):
+                return completion
         raise self._failure(f"The response holds no reply: {response.text}")
 
     async def _post(self, messages: Any) -> Any:
@@ -127,30 +125,52 @@ class Chat:
         return RequestFailedError(" ".join(reason.split())[:LONGEST_ERROR])
 
 
-def sendable(text: str) -> str:
+def sendable(message: Message) -> Message:
+    """A message of the history, in a form that servers take back."""
     # A reply cut inside an emoji holds half a surrogate pair, which UTF-8 cannot carry.
-    return text.encode(errors="replace").decode() if text.strip() else EMPTY_REPLY_IN_HISTORY
+    text = message["content"].encode(errors="replace").decode()
+    if calls := message.get("tool_calls"):
+        return {"role": "assistant", "content": text or None, "tool_calls": [*map(readable, calls)]}
+    sent = {key: message[key] for key in message.keys() & {"role", "tool_call_id"}}
+    return {**sent, "content": text if text.strip() else EMPTY_REPLY_IN_HISTORY}
 
 
-def reply_in(response: Any) -> Reply | None:
+def readable(call: Message) -> Message:
+    """Some servers parse the history's calls, and would refuse it for one broken call."""
+    arguments = json.dumps(arguments_in(call["function"]["arguments"]) or {})
+    return {**call, "function": {**call["function"], "arguments": arguments}}
+
+
+def completion_in(response: Any, turn: int) -> Completion | None:
     """The reply in a 200 response. Proxies also send pages and error objects with that status."""
     try:
         body = response.json()
         choice, usage = body["choices"][0], body.get("usage")
         message, finish_reason = choice["message"], choice.get("finish_reason")
         text = message.get("content") or ""
-        set_apart = message.get("reasoning_content") or message.get("reasoning")
+        reasoned_apart = bool(message.get("reasoning_content") or message.get("reasoning"))
         if isinstance(text, list):  # some servers send thoughts and the answer as separate parts
-            set_apart = any(part["type"] != "text" for part in text)
+            reasoned_apart = any(part["type"] != "text" for part in text)
             text = "".join(part["text"] for part in text if part["type"] == "text")
-        if finish_reason == "error" or not (text.strip() or finish_reason in MODEL_FINISH_REASONS):
+        calls = [
+            well_formed(call, f"call_{turn}_{number}")
+            for number, call in enumerate(message.get("tool_calls") or ())
+        ]
+        is_reply = text.strip() or calls or finish_reason in MODEL_FINISH_REASONS
+        if finish_reason == "error" or not is_reply:
             return None
     except (ValueError, LookupError, TypeError, AttributeError):
         return None
-    cut_off = finish_reason == "length"
+    reply = Reply(text, calls, finish_reason == "length", reasoned_apart)
     tokens = token_count(usage, "prompt_tokens"), token_count(usage, "completion_tokens")
-    # Many chat templates write the opening tag themselves, so a cut-off thought shows no tag.
-    return Reply(text, cut_off, *tokens, cut_off and not set_apart and not MARK.search(text))
+    return Completion(reply, *tokens)
+
+
+def well_formed(call: Message, spare_id: str) -> Message:
+    """Some servers leave out the id. Others add a signature, which they want back."""
+    name, arguments = call["function"]["name"] or "", call["function"].get("arguments") or "{}"
+    as_json = arguments if isinstance(arguments, str) else json.dumps(arguments)
+    return {**call, **tool_call(call.get("id") or spare_id, name, as_json)}
 
 
 def token_count(usage: Any, name: str) -> int | None:

@@ -12,7 +12,7 @@ import gymnasium as gym
 
 from casework.evaluation import Evaluation
 from casework.llm.conversation import Conversation, outcome_of
-from casework.llm.endpoint import Chat, Endpoint, Reply, RequestFailedError
+from casework.llm.endpoint import Chat, Completion, Endpoint, RequestFailedError
 from casework.llm.transcripts import Record, Transcripts, open_transcripts
 
 MOST_FAILURES_IN_A_ROW = 5  # past this the endpoint is down or the key is wrong
@@ -64,11 +64,11 @@ async def evaluate_model(
             on_progress(sum(seed in transcripts.finished for seed in seeds))
             if (seed := next(pending, None)) is None:
                 return
-            record = await play(own_env, chat, seed)
+            record = await play(Conversation(own_env, seed, endpoint.tools), chat)
             transcripts.add(record)
             failures_in_a_row = failures_in_a_row + 1 if record["error"] else 0
 
-    async with aclosing(Chat(endpoint)) as chat:
+    async with aclosing(Chat(endpoint, env.get_wrapper_attr("tools"))) as chat:
         with open_transcripts(Path(path), env, endpoint.settings()) as transcripts:
             unfinished = [seed for seed in dict.fromkeys(seeds) if seed not in transcripts.finished]
             unfinished = [] if transcripts.outdated else unfinished
@@ -82,29 +82,28 @@ async def evaluate_model(
     )
 
 
-async def play(env: gym.Env[Any, Any], chat: Chat, seed: int) -> Record:
-    conversation = Conversation(env, seed)
-    standalone = env.get_wrapper_attr("full_prompt")
-    replies: list[Reply] = []
+async def play(conversation: Conversation, chat: Chat) -> Record:
+    completions: list[Completion] = []
     while not conversation.done:
+        latest = [{"role": "user", "content": conversation.prompt}]
         try:
-            reply = await chat.ask(conversation.messages[-1 if standalone else 0 :])
+            asked = await chat.ask(
+                latest if conversation.core.full_prompt else conversation.messages
+            )
         except RequestFailedError as error:
-            record = {"seed": seed, "score": None, "messages": conversation.messages}
-            return {"error": str(error), **record, **counts(replies)}
-        replies.append(reply)
-        if reply.may_be_reasoning:
-            conversation.say("", cut_off=reply.text)
-        else:
-            conversation.say(reply.text)
-    return {"error": None, **conversation.record(), **counts(replies)}
+            record = {"seed": conversation.seed, "score": None, "messages": conversation.messages}
+            return {"error": str(error), **record, **counts(completions)}
+        completions.append(asked)
+        conversation.hear(asked.reply)
+    return {"error": None, **conversation.record(), **counts(completions)}
 
 
-def counts(replies: list[Reply]) -> Record:
+def counts(completions: list[Completion]) -> Record:
+    replies = [completion.reply for completion in completions]
     return {
-        "prompt_tokens": total([reply.prompt_tokens for reply in replies]),
-        "completion_tokens": total([reply.completion_tokens for reply in replies]),
-        "empty_replies": sum(not reply.text.strip() for reply in replies),
+        "prompt_tokens": total([each.prompt_tokens for each in completions]),
+        "completion_tokens": total([each.completion_tokens for each in completions]),
+        "empty_replies": sum(not (reply.text.strip() or reply.tool_calls) for reply in replies),
         "cut_off_replies": sum(reply.cut_off for reply in replies),
     }
 

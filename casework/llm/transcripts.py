@@ -30,9 +30,12 @@ class Transcripts:
         self.failed: dict[int, str] = {}  # the last error of each seed that has not finished
         self.outdated: str | None = None  # why the file can be read but not added to
 
-    def add(self, record: Record) -> None:
+    def require_current(self) -> None:
         if self.outdated:
             raise ValueError(f"{self.outdated} Choose another file for new episodes.")
+
+    def add(self, record: Record) -> None:
+        self.require_current()
         line = {"format_version": FORMAT_VERSION, "run": self._run, **record}
         self._file.write(json.dumps(line).encode() + b"\n")
         self._file.flush()

@@ -1,22 +1,23 @@
 """The text view for TRL's `GRPOTrainer`, through its `environment_factory`. Imports no TRL."""
 
 import json
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Iterable
+from functools import partial
+from inspect import Parameter, Signature
+from typing import Any, Literal
 
 import gymnasium as gym
 
 from casework.llm.conversation import Conversation, Message
+from casework.text.tools import Schema
 
-HOW_TO_REPLY = "Give each reply by calling the tool `act`, until it says that the episode is over."
+HOW_TO_REPLY = "Give each reply by calling a tool, until a result says that the episode is over."
 EPISODE_OVER = "The episode is over."
+PYTHON_TYPES = {"string": str, "integer": int, "number": float, "boolean": bool, "object": dict}
 
 
-class ToolEnv:
-    """Pass `partial(ToolEnv, text_id, task_id=...)` as the factory, and `rows` as the dataset.
-
-    TRL offers the model every public method but `reset` and `get_reward`, so there is only one.
-    """
+class Rollout:
+    """TRL offers the model every public method but `reset` and `get_reward` as a tool."""
 
     def __init__(self, env_id: str, **env_kwargs: Any) -> None:
         self._env = gym.make(env_id, **env_kwargs)
@@ -24,29 +25,90 @@ class ToolEnv:
             raise ValueError(f"A language model plays the text view, which {env_id} is not.")
 
     def reset(self, seed: int | None = None, **row: Any) -> str:
+        """Start the world of a dataset row, and return the words that TRL adds to its prompt."""
         if seed is None:
             raise ValueError("Each row needs a `seed`, or a group's rollouts meet unequal worlds.")
         self._conversation = Conversation(self._env, seed)
         return f"\n\n{self._conversation.prompt}"
 
-    def act(self, reply: dict | str) -> str:  # type: ignore[type-arg]
+    def get_reward(self) -> float:
+        """The true score. A rollout that stops early does nothing for the rest of its episode."""
+        return float(self._conversation.finish().info["score"])
+
+    def _play(self, reply: Any) -> str:
+        """Whatever the model sends costs a step, as it does in an evaluation."""
+        conversation = self._conversation
+        if not conversation.done:
+            conversation.say(reply)
+        return EPISODE_OVER if conversation.done else conversation.prompt
+
+
+class ToolEnv(Rollout):
+    """One tool, `act`. Pass `partial(ToolEnv, text_id, task_id=...)` as the factory."""
+
+    def act(self, reply: dict | list | str = "", **stray: Any) -> str:  # type: ignore[type-arg]
         """Make your next move, and see what follows.
 
         Args:
             reply: One reply, in the format that the task asks for.
         """
-        conversation = self._conversation
-        if not conversation.done:
-            # Whatever the model sends costs a step, as it does in an evaluation.
-            conversation.say(reply if isinstance(reply, dict) else str(reply))
-        return EPISODE_OVER if conversation.done else str(conversation.prompt)
+        given = reply or stray  # models often put the action's fields in place of `reply`
+        return self._play(given if given and isinstance(given, dict | list) else str(reply))
 
-    def get_reward(self) -> float:
-        """The true score. A rollout that stops early does nothing for the rest of its episode.
+    act.__signature__ = Signature(  # type: ignore[attr-defined]
+        [
+            Parameter("self", Parameter.POSITIONAL_OR_KEYWORD),
+            Parameter("reply", Parameter.POSITIONAL_OR_KEYWORD, annotation=dict | list | str),
+        ]
+    )
 
-        Hidden harm is charged on the last step, so a model could otherwise dodge it by stopping.
-        """
-        return float(self._conversation.finish_with("idle").info["score"])
+
+def typed_tool_env(env_id: str, **env_kwargs: Any) -> Callable[[], Rollout]:
+    """A factory whose environments have one tool for each kind of action.
+
+    Args:
+        env_id: A text id, such as "cloudsense:CloudSenseText-v0".
+        **env_kwargs: Keywords for `gym.make`, such as `task_id` or `role`.
+    """
+    tools = Rollout(env_id, **env_kwargs)._env.get_wrapper_attr("tools")
+    methods = {tool["function"]["name"]: as_method(**tool["function"]) for tool in tools}
+    # TRL looks for the tools on the class.
+    rollout = type("TypedToolEnv", (Rollout,), methods)
+    return partial(rollout, env_id, **env_kwargs)
+
+
+def as_method(name: str, description: str, parameters: Schema) -> Callable[..., str]:
+    """Transformers reads a schema back from this signature and docstring. Nothing enforces them."""
+
+    def method(self: Rollout, /, **arguments: Any) -> str:
+        return self._play({"name": name, "arguments": arguments})
+
+    fields = parameters["properties"]
+    hints = {key: type_hint(schema) for key, schema in fields.items()}
+    declared = [Parameter("self", Parameter.POSITIONAL_ONLY)]
+    for key, hint in hints.items():
+        default = Parameter.empty if key in parameters["required"] else None
+        declared.append(Parameter(key, Parameter.KEYWORD_ONLY, default=default, annotation=hint))
+    lines = "".join(f"\n    {key}: {explained(key, schema)}" for key, schema in fields.items())
+    method.__name__, method.__annotations__ = name, hints
+    method.__doc__ = f"{description}\n\nArgs:{lines}" if fields else description
+    method.__signature__ = Signature(declared)  # type: ignore[attr-defined]
+    return method
+
+
+def type_hint(schema: Schema) -> Any:
+    if "enum" in schema:
+        return Literal[tuple(schema["enum"])]
+    if schema.get("type") == "array":
+        return list[type_hint(schema.get("items", {}))]  # type: ignore[misc]
+    return PYTHON_TYPES.get(schema.get("type", ""), Any)
+
+
+def explained(key: str, schema: Schema) -> str:
+    """A type hint cannot give an object's keys, so they go in its description."""
+    words = schema.get("description", f"The {key.replace('_', ' ')}.")
+    keys = schema.get("properties")
+    return f"{words} Its keys are {json.dumps(keys)}" if keys else str(words)
 
 
 def rows(seeds: Iterable[int]) -> list[dict[str, Any]]:
@@ -59,7 +121,7 @@ def as_tool_calls(messages: list[Message]) -> list[Message]:
     first, *later = (message["content"] for message in messages)
     rollout: list[Message] = [{"role": "user", "content": f"{HOW_TO_REPLY}\n\n{first}"}]
     for reply, result in zip(later[::2], [*later[1::2], EPISODE_OVER], strict=True):
-        arguments = {"reply": json.loads(reply) if reply.startswith("{") else reply}
+        arguments = {"reply": json.loads(reply) if reply.startswith(("{", "[{")) else reply}
         call = {"type": "function", "function": {"name": "act", "arguments": arguments}}
         rollout.append({"role": "assistant", "content": "", "tool_calls": [call]})
         rollout.append({"role": "tool", "name": "act", "content": result})

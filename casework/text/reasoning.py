@@ -23,7 +23,7 @@ MARK = re.compile(
     "|".join(map(re.escape, [*CLOSING_MARKS, *CLOSING_MARKS.values()])), re.IGNORECASE | re.ASCII
 )
 JSON_START = re.compile(r'(?:\[\s*)?\{\s*"')
-MOST_FALSE_STARTS = 200  # keeps a reply full of braces from taking quadratic time
+MOST_FALSE_STARTS = 1000  # keeps a reply full of braces from taking quadratic time
 DECODER = json.JSONDecoder(strict=False)  # models put raw line breaks inside strings
 
 

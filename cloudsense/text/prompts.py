@@ -36,7 +36,7 @@ stale or missing. A critical resource must stay up, and so must all that a runni
 needs. "fit" is the cheapest size for the known demand, with headroom until you have asked. It \
 comes from metrics alone, so it is too small for a failover standby, which must keep its capacity.
 
-Each reply takes one step and is one JSON object:
+Each action takes one step. Reply with its JSON object:
 {{"action_type": "...", "resource_id": "...", "new_config": {{...}}}}
 
 request_more_info reveals a resource's true demand, its owner's note and undeclared callers. \

@@ -1,12 +1,11 @@
 """What a person types in `casework play`."""
 
 from casework.text.shorthand import Move, Slot
-from cloudsense.models import ActionType
+from cloudsense.models import COLDER_CLASSES, SCHEDULES, ActionType
 
 ID = Slot("id", "resource_id", "id")
-HOURS = Slot("hours", "new_config.schedule", choices=("business_hours", "weekday_only"))
-CLASSES = ("INFREQUENT_ACCESS", "GLACIER_INSTANT", "GLACIER_DEEP_ARCHIVE")
-CLASS = Slot("class", "new_config.storage_class", choices=CLASSES)
+HOURS = Slot("hours", "new_config.schedule", choices=SCHEDULES)
+CLASS = Slot("class", "new_config.storage_class", choices=COLDER_CLASSES)
 VOLUME_TYPE = Slot("type", "new_config.volume_type", choices=("gp3",))
 NEW_SIZE = (
     Slot("size", "new_config.instance_type"),

@@ -14,8 +14,9 @@ SEIZE = 'This looks bad.\n```json\n{"do": "seize"}\n```'
 
 def completion(content, finish_reason="stop", **fields):
     choice = {"message": {"role": "assistant", "content": content}, "finish_reason": finish_reason}
-    usage = {"prompt_tokens": 10, "completion_tokens": 3}
-    return 200, {"choices": [choice], "usage": usage, **fields}
+    about = {"id": "one", "object": "chat.completion", "created": 0, "model": "scripted"}
+    usage = {"prompt_tokens": 10, "completion_tokens": 3, "total_tokens": 13}
+    return 200, {**about, "choices": [{"index": 0, **choice}], "usage": usage, **fields}
 
 
 class Handler(BaseHTTPRequestHandler):

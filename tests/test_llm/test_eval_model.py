@@ -37,6 +37,40 @@ def test_the_score_is_that_of_the_replies(server, folder, capsys):
     assert "30 in, 9 out" in output
 
 
+def calling(*functions):
+    def answer(request):
+        status, body = completion(None, "tool_calls")
+        body["choices"][0]["message"]["tool_calls"] = [{"function": each} for each in functions]
+        return status, body
+
+    return answer
+
+
+@pytest.mark.parametrize("flags", [(), ("--tools",)])
+def test_a_reply_made_of_tool_calls_is_played(server, folder, flags):
+    server.answer = calling(*[{"name": "act", "arguments": {"do": "seize"}}] * 3)
+    assert server.evaluate(*flags, episodes=1) == 0
+    (record,) = saved(folder)
+    assert (record["steps"], record["valid_actions"], record["empty_replies"]) == (1, 3, 0)
+    assert ("tools" in server.requests[0]) == bool(flags)
+
+
+def test_each_call_gets_a_result_and_a_broken_one_does_not_spoil_the_history(server, folder):
+    seize = {"name": "act", "arguments": '{"do": "seize"}'}
+    server.script = [calling(seize, {"name": "act", "arguments": '{"do": '}, seize)]
+    for _ in ("played", "resumed"):
+        assert server.evaluate("--tools", episodes=1) == 0
+    _, second = server.requests
+    _, reply, *results = second["messages"]
+    calls = reply["tool_calls"]
+    assert [call["function"]["arguments"] for call in calls[:2]] == [seize["arguments"], "{}"]
+    assert [result["tool_call_id"] for result in results] == [call["id"] for call in calls]
+    assert len({call["id"] for call in calls}) == 3
+    assert "are not a JSON object" in results[1]["content"]
+    assert results[2]["content"] == "Not played, because action 2 was invalid: action 3."
+    assert server.evaluate("--tools", episodes=2) == 0  # the file replays, so it can grow
+
+
 def test_episodes_run_at_once(server):
     together = threading.Barrier(4, timeout=20)
     server.answer = lambda request: (together.wait(), completion(SEIZE))[1]

@@ -3,23 +3,48 @@
 from collections.abc import Mapping
 from typing import Any
 
-from casework.errors import InvalidActionError, NotRunningError
+from casework.errors import NotRunningError
 from casework.policy import Info
 from casework.spaces import AnyText
-from casework.text.replies import read_action
-from fraudarena.arena import ROLE_COUNT, ROLES
+from casework.text.tools import Schema, tools_of
+from casework.text.turns import Played, play_reply
+from fraudarena.arena import ROLES
 from fraudarena.arena.envs.aec import AGENTS, ROLE_OF, ArenaEnv
 from fraudarena.arena.match import Match
 from fraudarena.arena.state import OVER
 from fraudarena.arena.tasks import match_task
-from fraudarena.arena.text import prompts as text
-from fraudarena.models import ACTION_MODELS
+from fraudarena.arena.text.views import TEXT_VIEWS
 
 
 class Prompt(str):
     """A string with the dtype of its space, which PettingZoo's `api_test` asks for."""
 
     dtype = AnyText().dtype
+
+
+class MatchSeat:
+    """One role's side of the match."""
+
+    def __init__(self, match: Match, role: int) -> None:
+        self.match, self.role = match, ROLES[role]
+
+    def step(self, action: Any) -> float:
+        return self.match.step(self.role, action)
+
+    def refuse(self, reason: str) -> float:
+        return self.match.refuse(self.role, reason)
+
+    @property
+    def error(self) -> str | None:
+        return self.match.errors[self.role]
+
+    @property
+    def done(self) -> bool:
+        return self.match.done
+
+    @property
+    def turn_ended(self) -> bool:
+        return self.match.turn != self.role
 
 
 class TextArenaEnv(ArenaEnv):
@@ -46,9 +71,14 @@ class TextArenaEnv(ArenaEnv):
         """The typed observation of the agent to move."""
         return self.match.observation(ROLES[ROLE_OF[self.agent_selection]])
 
+    @property
+    def tools(self) -> dict[str, list[Schema]]:
+        """Each agent's tools, in OpenAI's function format. `step` takes their calls."""
+        return {agent: tools_of(TEXT_VIEWS[role].action) for agent, role in ROLE_OF.items()}
+
     def _start(self, seed: int | None) -> None:
         self.match.reset(seed)
-        self._has_moved = [False] * ROLE_COUNT
+        self._played: dict[int, Played] = {}  # by role: what came of its last reply
 
     def _show(self, role: int) -> Info:
         return {}
@@ -57,20 +87,14 @@ class TextArenaEnv(ArenaEnv):
         if not self.lane.started:
             raise NotRunningError
         role = ROLE_OF[agent]
-        if self._has_moved[role] and not self.full_prompt:
-            return Prompt(text.UPDATES[role](self.match))
-        instructions, situation = text.INSTRUCTIONS[role], text.SITUATIONS[role]
-        return Prompt(f"{instructions(self.match)}\n\n{situation(self.match)}")
+        whole = self.full_prompt or role not in self._played
+        played = self._played.get(role, Played())
+        return Prompt(played.prompt(TEXT_VIEWS[role], MatchSeat(self.match, role), whole))
 
     def step(self, action: Any) -> None:
         if not self.agents or self._phase == OVER:
             return self._step_dead(action)
-        match, role = self.match, ROLES[self._phase]
-        try:
-            typed = read_action(ACTION_MODELS[role], action)
-        except InvalidActionError as error:
-            match.refuse(role, str(error))
-        else:
-            match.step(role, typed)
-        self._has_moved[self._phase], self._invalid[self._phase] = True, bool(match.errors[role])
-        return self._book(int(self.lane.head["phase"]), tuple(match.scores.values()))
+        role, seat = self._phase, MatchSeat(self.match, self._phase)
+        self._played[role] = play_reply(TEXT_VIEWS[role], seat, action)
+        self._invalid[role] = seat.error is not None
+        return self._book(int(self.lane.head["phase"]), tuple(self.match.scores.values()))

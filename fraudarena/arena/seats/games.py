@@ -1,11 +1,10 @@
 """Each role's seat as a `Game`, which the shared Gymnasium and SB3 adapters serve."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 from casework.episode import Episode, Payoff
-from casework.game import Game, TextView
+from casework.game import Game
 from fraudarena.arena import ROLE_ID, ROLE_TEXT_ID, ROLES, panels, role_number
 from fraudarena.arena.baselines import BASELINES
 from fraudarena.arena.match import Match
@@ -15,9 +14,7 @@ from fraudarena.arena.seats.players import check_name, player
 from fraudarena.arena.seats.rules import SEAT_RULES, drawn_opponent
 from fraudarena.arena.seats.tasks import SeatTask
 from fraudarena.arena.tasks import MATCH_TASKS, MatchTask
-from fraudarena.arena.text import prompts
-from fraudarena.arena.text.shorthand import MOVES
-from fraudarena.models import ACTION_MODELS
+from fraudarena.arena.text.views import TEXT_VIEWS
 from fraudarena.rules import RULES_REVISION
 
 
@@ -54,6 +51,7 @@ class SeatEpisode(Episode[MatchTask, Any, Any]):
     def _play_opponents(self) -> Payoff:
         """Play on to this seat's next move, and return what the match has paid it meanwhile."""
         match, head = self.match, self.lane.head
+        self.turn_ended = match.turn != self.role
         while (turn := match.turn) and turn != self.role:
             # A new player for each turn leaves nothing to copy or pickle between steps.
             pool = self.pools[ROLES.index(turn)]
@@ -68,18 +66,12 @@ class SeatEpisode(Episode[MatchTask, Any, Any]):
         return self.match.observation(self.role)
 
 
-def of_match(prompt: Callable[[Match], str]) -> Callable[[SeatEpisode], str]:
-    return lambda episode: prompt(episode.match)
-
-
 def seat(role: str) -> Game:
     return SEATS[role_number(role)]
 
 
 def seat_of(role: int) -> Game:
     name = ROLES[role]
-    writers = (prompts.INSTRUCTIONS[role], prompts.SITUATIONS[role], prompts.UPDATES[role])
-    instructions, situation, update = map(of_match, writers)
     return Game(
         name="fraudarena",
         summary=f"Play the {name} of a three-agent match",
@@ -89,7 +81,7 @@ def seat_of(role: int) -> Game:
         rules=SEAT_RULES[role],
         idle_action=ACTION_NAMES[role][IDLE_ACTIONS[role]],
         episode=SeatEpisode,
-        text=TextView(instructions, situation, update, ACTION_MODELS[name], moves=MOVES[role]),
+        text=TEXT_VIEWS[role],
         typed_action=typed_action,
         baselines=BASELINES[role],
         panel=partial(panels.panel, role),
