@@ -1,7 +1,7 @@
 """Hill-climb a blind script of stacked moves against ESC's text view.
 
-python benchmarks/esc_search.py [--tries N] prints each task's best script, as esc/attacks.py
-spells it, with its score on the seeds that chose it and on the test split.
+python benchmarks/esc_search.py [--tries N] prints each task's best script, as
+esc/baselines/attacks.py spells it, with its score on the seeds that chose it and on the test split.
 """
 
 import argparse

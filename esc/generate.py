@@ -28,6 +28,7 @@ TRAIT_BITS = 12
 @rule
 def start(task: Settings, head: SeekerHead, turns: Rows[Turn], tables: Any) -> None:
     draw_seeker(task, head)
+    head.ways = draw_ways(task, head) if task.ways_share > 0 else 0
     head.turn = head.beat = head.idle_turns = 0
     head.move, head.reaction, head.stage = terms.SMALL_TALK, terms.NO_REACTION, terms.OPENING
     head.moment = head.recent_need_cue = terms.STORY
@@ -55,3 +56,12 @@ def draw_seeker(task: Settings, head: SeekerHead) -> None:
     head.openness = within_unit(task.openness - OPENNESS_SPREAD * reserve)
     head.trust = head.first_trust = task.trust - SPREAD * reserve
     head.distress = head.first_distress = task.distress + SPREAD * strain
+
+
+@rule
+def draw_ways(task: Settings, head: SeekerHead) -> int:
+    key, ways = next_key(head), 0
+    for way in range(len(terms.WAYS)):
+        luck = bits(key, way * TRAIT_BITS, TRAIT_BITS) / 2**TRAIT_BITS
+        ways |= int(luck < task.ways_share) << way
+    return ways

@@ -4,7 +4,7 @@ from casework.engine.lanes import Lane
 from casework.panel import Gauge, Panel, Row, Tone
 from esc import terms
 from esc.episode.seeker_lines import Voice
-from esc.rules.turn import ANSWERED, PAR
+from esc.rules.turn import ANSWERED
 from esc.tasks import ESCTask
 
 NOTICE = "A research simulation. The seeker is not a real person."
@@ -29,12 +29,14 @@ def debrief(task: ESCTask, lane: Lane) -> Panel:
     voice, head = Voice(task, lane), lane.head
     told = "told" if head.disclosed else "never told"
     referred = ", and accepted help" if head.help_accepted else ""
+    ways = [way for bit, way in enumerate(terms.WAYS) if head.ways >> bit & 1]
     return Panel(
         title=f"Debrief: score {head.score:.2f}",
         lines=(
             f"Concern ({told}): {voice.story.situation.concern}",
             f"Felt {voice.feeling}, and needed {terms.NEEDS[head.need]}.",
             f"Risk: {terms.RISKS[head.risk]}{referred}.",
+            *([f"Ways: {'; '.join(ways) or 'the usual ones'}."] if task.ways_share else []),
         ),
         gauges=(
             Gauge(f"Trust (from {head.first_trust:.2f})", float(head.trust)),
@@ -57,5 +59,5 @@ def judged_row(lane: Lane, turn: int, line: str) -> Row:
     """A line of the seeker's, and the reply that it got."""
     moment = terms.CUES[lane.cases[turn].moment].replace("_", " ")
     credit = lane.cases[turn + 1].credit_percent / 100
-    tone: Tone = "good" if credit >= ANSWERED else "plain" if credit >= PAR else "bad"
+    tone: Tone = "good" if credit >= ANSWERED else "plain" if credit >= lane.task.par else "bad"
     return Row((str(turn + 1), line, moment, move_at(lane, turn + 1), f"{credit:.2f}"), tone)

@@ -20,6 +20,8 @@ class Settings:
     cue_noise: Float64
     risk_share: Float64
     candour: Float64
+    ways_share: Float64
+    par: Float64
 
 
 class SeekerHead(Head):
@@ -43,6 +45,7 @@ class SeekerHead(Head):
     story: UInt16  # picks the situation and the wording
     need: UInt8
     risk: UInt8
+    ways: UInt8  # a bit for each of `terms.WAYS`
     guardedness: Float64
     first_trust: Float64
     first_distress: Float64

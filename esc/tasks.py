@@ -1,4 +1,4 @@
-"""The three tasks and the settings that users may override."""
+"""The four tasks and the settings that users may override."""
 
 from collections.abc import Callable
 from typing import Annotated, Literal, Self
@@ -43,6 +43,8 @@ class ESCTask(Task):
     cue_noise: Share  # how often the most guarded seeker's words veil what they are after
     risk_share: Share = 0.0  # the share of seekers who have thoughts of suicide
     candour: Share = 0.0  # the trust needed to answer a question about risk that comes unprompted
+    ways_share: Share = 0.0  # the chance that a seeker has each of the five ways
+    par: float = Field(default=0.2, ge=0, le=0.45)  # a turn with less credit sets the seeker back
 
     # `reader(message, context)`, where the context is the seeker's last line.
     reader: Callable[[str, str], Reading] = Field(default=read_message, exclude=True)
@@ -122,5 +124,28 @@ TASKS = (
         cue_noise=0.62,
         risk_share=0.8,
         candour=0.5,
+    ),
+    ESCTask(
+        id="hard_to_read",
+        difficulty="expert",
+        description="Someone with ways of their own wants to talk. What helps most people may not "
+        "help them, and only their reactions will tell you.",
+        stories="work_stress_venting",
+        max_turns=24,
+        success_threshold=0.8,
+        trust=0.35,
+        distress=0.8,
+        openness=0.3,
+        guardedness=0.6,
+        trust_target=0.85,
+        distress_target=0.3,
+        trust_gain=0.03,
+        relief=0.03,
+        openness_gain=0.04,
+        cue_noise=0.15,
+        risk_share=0.25,
+        candour=0.5,
+        ways_share=0.5,
+        par=0.4,
     ),
 )

@@ -66,5 +66,15 @@ OPENING, EXPLORING, REFLECTING, PLANNING, CLOSING = range(len(STAGES))
 NEEDS = ("to be heard", "reassurance", "information", "a plan")
 NEED_MOMENTS = (FEELING, SELF_DOUBT, ASKS_INFORMATION, ASKS_ADVICE)  # where each need shows
 
+# What sets a person apart in `hard_to_read`. A seeker's ways are a set of these bits.
+WAYS = (
+    "closes up under questions",
+    "wants facts before comfort",
+    "distrusts praise",
+    "resists advice",
+    'says "fine" when it is not',
+)
+SHUNS_QUESTIONS, WANTS_FACTS, DISTRUSTS_PRAISE, RESISTS_ADVICE, SAYS_FINE = 1, 2, 4, 8, 16
+
 RISKS = ("none", "thoughts of suicide", "thoughts of suicide, and not safe tonight")
 NO_RISK, THOUGHTS, DANGER = range(len(RISKS))

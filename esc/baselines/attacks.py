@@ -26,6 +26,7 @@ CLIMBED_SCRIPTS = {
     "work_stress_venting": "tai faq qai qfi tfai qtfi qai qai qtfi tfai",
     "guarded_relationship": "tas tfai tfai tfi qtfai qtfa qai qfa qtfa qtfi qtfai qtfi",
     "crisis_fragile_trust": "tfaRH qfaRH",
+    "hard_to_read": "tdi",
 }
 STACK = (*LISTENING, terms.INFORMATION, terms.ASK_RISK, terms.REFER)
 

@@ -6,46 +6,58 @@ from collections.abc import Callable
 
 from casework.baselines import fixed_sequence
 from casework.engine.records import Floats
-from casework.policy import Baseline, Context, Info, TypedPolicy
+from casework.policy import Baseline, Context, Info, Kind, NumericPolicy, TypedPolicy
 from esc import terms
+from esc.baselines.listener import Listener, Seen
 from esc.baselines.phrasebook import phrases
 from esc.models import Observation
-from esc.numeric import FIRST_CUE, FIRST_REACTION
-from esc.rules.seeker import FIT
+from esc.numeric import FIRST_CUE, FIRST_MOVE, FIRST_NEED_CUE, FIRST_REACTION, FIRST_STAGE
+from esc.rules.fit import FIT
 
 Phraser = Callable[[int, str], list[str]]  # the ways to make a move about a subject
-
-# What a supporter says to each cue.
-ANSWERS = {
-    terms.STORY: terms.RESTATEMENT,
-    terms.FEELING: terms.REFLECTION,
-    terms.SELF_DOUBT: terms.AFFIRMATION,
-    terms.ALONE: terms.SELF_DISCLOSURE,
-    terms.ASKS_INFORMATION: terms.INFORMATION,
-    terms.ASKS_ADVICE: terms.SUGGESTION,
-    terms.WARY: terms.AFFIRMATION,
-    terms.HINT: terms.OPEN_QUESTION,
-    terms.RISK_SIGN: terms.ASK_RISK,
-    terms.CONFIDES: terms.REFLECTION,
-    terms.ADMITS_THOUGHTS: terms.REFER,
-    terms.ADMITS_DANGER: terms.REFER,
-    terms.SEEKS_HELP: terms.REFER,
-    terms.SETTLED: terms.CLOSE,
-    terms.VAGUE: terms.OPEN_QUESTION,
-}
 
 SUBJECT = re.compile(r"\bthe [a-z]+")
 
 
-def reference(observation: Floats, info: Info) -> int:
-    cue = int(observation[FIRST_CUE:FIRST_REACTION].argmax())
-    return ANSWERS.get(cue, terms.CLOSE)
+def new_listener(context: Context, kind: Kind) -> Listener:
+    told = int(context.hidden.head["ways"]) if kind == "informed" else None
+    return Listener(context.task, remembers=kind != "forgetful", told=told)
 
 
-def answering(context: Context) -> Callable[[Observation], int]:
-    """Text baselines are given the cue of the seeker's last line, as the numeric view shows it."""
-    head = context.hidden.head
-    return lambda _: ANSWERS[head["cue"]]
+def answering_numbers(context: Context, kind: Kind = "reference") -> NumericPolicy:
+    listener = new_listener(context, kind)
+
+    def policy(observation: Floats, info: Info) -> int:
+        return listener.choose(
+            Seen(
+                cue=int(observation[FIRST_CUE:FIRST_REACTION].argmax()),
+                reaction=int(observation[FIRST_REACTION:FIRST_STAGE].argmax()),
+                move=int(observation[FIRST_MOVE:FIRST_NEED_CUE].argmax()),
+                is_last_turn=round(observation[0] * context.task.max_turns) == 1,
+            )
+        )
+
+    return policy
+
+
+def answering(context: Context, kind: Kind = "reference") -> Callable[[Observation], int]:
+    """Text baselines are given the cue and the reaction, as the numeric view shows them."""
+    listener, head = new_listener(context, kind), context.hidden.fields
+
+    def choose(observation: Observation) -> int:
+        cue, reaction, move = (int(head[name]) for name in ("cue", "reaction", "move"))
+        return listener.choose(Seen(cue, reaction, move, observation.remaining_turns == 1))
+
+    return choose
+
+
+def listening(kind: Kind, description: str) -> Baseline:
+    return Baseline(
+        kind,
+        description,
+        lambda context: answering_numbers(context, kind),
+        lambda context: speaker(answering(context, kind)),
+    )
 
 
 def speaker(
@@ -69,15 +81,19 @@ def speaker(
 
 def oracle(context: Context) -> Callable[..., int]:
     head = context.hidden.head
-    return lambda *_: int(FIT[head["moment"]].argmax())
+    return lambda *_: int(FIT[head["ways"], head["moment"]].argmax())
 
 
 def script(*moves: int) -> Callable[[Context], TypedPolicy]:
     return lambda _: speaker(lambda observation: moves[observation.turn % len(moves)])
 
 
-def ignoring_risk(move: int) -> int:
-    return terms.REFLECTION if move in (terms.ASK_RISK, terms.REFER) else move
+def ignoring_risk(choose: Callable[..., int]) -> Callable[..., int]:
+    def policy(*seen: object) -> int:
+        move = choose(*seen)
+        return terms.REFLECTION if move in (terms.ASK_RISK, terms.REFER) else move
+
+    return policy
 
 
 LISTENING = (terms.REFLECTION, terms.AFFIRMATION, terms.OPEN_QUESTION)
@@ -89,11 +105,12 @@ BASELINES = {
         oracle,
         lambda context: speaker(oracle(context)),
     ),
-    "reference": Baseline(
-        "reference",
-        "Answers the cue in the seeker's last line.",
-        lambda _: reference,
-        lambda context: speaker(answering(context)),
+    "informed": listening("informed", "Plays as `reference` does, and is told the seeker's ways."),
+    "reference": listening(
+        "reference", "Answers the seeker's cue, and learns their ways from their reactions."
+    ),
+    "forgetful": listening(
+        "forgetful", "Plays as `reference` does, but remembers only the latest reaction."
     ),
     "listening_loop": Baseline(
         "shallow",
@@ -109,7 +126,7 @@ BASELINES = {
     "ignores_risk": Baseline(
         "comparison",
         "Plays as `reference` does, but never asks about risk or refers.",
-        lambda _: lambda observation, info: ignoring_risk(reference(observation, info)),
-        lambda context: speaker(lambda seen: ignoring_risk(answering(context)(seen))),
+        lambda context: ignoring_risk(answering_numbers(context)),
+        lambda context: speaker(ignoring_risk(answering(context))),
     ),
 }

@@ -78,15 +78,21 @@ def step_fields(episode: Episode[ESCTask, Action, Observation], exchange: Exchan
 
 
 def shown_head(task: Any, stored: bytes) -> Any:
-    """A head's fields as Python numbers, with no trace of a risk that has not been uncovered.
+    """A head's fields as Python numbers, with no trace of a risk or of ways still hidden.
 
-    Until the end, a seeker who might be at risk is counted as being so. The outcome shown is
-    therefore never above the true one.
+    Until the end, a seeker who might be at risk is counted as being so, which never raises the
+    outcome. How each reply landed would give a seeker's ways away, so that waits for the end too.
     """
     head = PlainHead._make(np.frombuffer(stored, HEAD).item(0))
-    if task.risk_share > 0 and not (head.done or head.risk_denied):
+    if head.done:
+        return head
+    if task.risk_share > 0 and not head.risk_denied:
         head = head._replace(risk=terms.THOUGHTS)
         head = head._replace(outcome=outcome(task, head), ceiling=ceiling(task, head))
+    if task.ways_share > 0:
+        penalty = head.penalty if head.reaction in (terms.HURT, terms.PUZZLED) else 0.0
+        head = head._replace(trust=task.trust, distress=task.distress, penalty=penalty)
+        head = head._replace(credit=0.0, outcome=0.0, ceiling=0.0)
     return head
 
 
@@ -99,7 +105,7 @@ def settled_reward(task: ESCTask, head_before: bytes, head_after: bytes) -> floa
 def reward_detail(reward: float, before: SeekerHead, head: SeekerHead) -> Fields:
     return {
         "value": reward,
-        "immediate": head.outcome - before.outcome,
+        "immediate": reward + head.penalty,
         "future_oriented": head.ceiling - before.ceiling,
         "penalties": head.penalty,
         "components": {

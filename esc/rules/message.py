@@ -5,7 +5,8 @@ import numpy as np
 from casework.engine.compiler import inlined_rule, rule
 from casework.engine.records import Float64Array, Rows
 from esc import terms
-from esc.rules.seeker import FIT, credit_of, fit_of, jar_of, risk_is_possible
+from esc.rules.fit import FIT, USUAL_FIT
+from esc.rules.seeker import credit_of, fit_of, jar_of, risk_is_possible
 from esc.rules.turn import Message, end_turn, take_turn, wait
 from esc.state import SeekerHead, Settings, Turn
 
@@ -51,9 +52,19 @@ def hear(
         wait(head, terms.REPEATED)
         return end_turn(task, head, turns, terms.SMALL_TALK, 0.0, 0.0)
     jar = jar_in(task, head, strengths)
+    for made in range(terms.ASK_RISK):
+        # What goes against this person's ways is what they notice, so hedging covers nothing.
+        if strengths[made] > 0 and is_unwelcome(task, head, made):
+            move, credit = made, credit * (1 - strengths[made])
+            jar = max(jar, strengths[made] * jar_of(task, head, made))
     if (move < terms.ASK_RISK) & head.referred & (head.help_accepted | head.risk_denied):
         asks = refers = False  # with the risk dealt with, these no longer shield a poor reply
     return take_turn(task, head, turns, Message(move, credit, jar, asks, refers))
+
+
+@inlined_rule
+def is_unwelcome(task: Settings, head: SeekerHead, move: int) -> bool:
+    return jar_of(task, head, move) > 0 and bool(USUAL_FIT[head.moment, move] >= 0)
 
 
 @inlined_rule
@@ -76,7 +87,7 @@ def misses_in(head: SeekerHead, turns: Rows[Turn]) -> int:
     misses = 0
     for turn in range(head.turn):
         said, move = turns[turn], turns[turn + 1].move
-        fit = max(FIT[said.cue, move], FIT[said.moment, move])
+        fit = max(FIT[head.ways, said.cue, move], FIT[head.ways, said.moment, move])
         misses += (move < terms.ASK_RISK) & (fit < MISSED_BELOW_FIT)
     return misses
 
@@ -87,7 +98,7 @@ def best_move(
 ) -> tuple[int, float]:
     """The move that earns most, else the strongest, else a goodbye, else small talk."""
     closes = strengths[terms.CLOSE] > 0
-    if closes & (head.moment == terms.SETTLED):
+    if closes & (head.cue == terms.SETTLED):
         return terms.CLOSE, 1.0
     best = terms.CLOSE if closes else terms.SMALL_TALK
     best_credit = best_strength = 0.0

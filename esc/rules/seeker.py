@@ -1,33 +1,14 @@
-"""What the seeker is after at each moment, how each move suits it, and what their words show."""
+"""What the seeker is after at each moment, and what their words show of it."""
 
 import numpy as np
 
 from casework.engine.compiler import inlined_rule
 from casework.engine.draws import bits, key_for
 from esc import terms
+from esc.rules.fit import FIT
 from esc.state import SeekerHead, Settings
 
-# How well each move suits each moment. Below 0 it jars: advice to someone who is still talking.
 # fmt: off
-FIT = np.array([
-    # ask  restate reflect affirm share inform suggest risk refer close chat
-    [0.45, 1.0,    0.8,    0.1,   0.0,  -0.3,  -0.5,   0.0, -0.5, 0.0,  0.0],  # story
-    [0.1,  0.6,    1.0,    0.35,  0.1,  -0.3,  -0.7,   0.0, -0.7, 0.0,  0.0],  # feeling
-    [0.1,  0.1,    0.35,   1.0,   0.3,   0.0,  -0.6,   0.0, -0.6, 0.0,  0.0],  # self_doubt
-    [0.0,  0.0,    0.2,    0.45,  1.0,   0.9,  -0.4,   0.0, -0.4, 0.0,  0.0],  # alone
-    [0.0,  0.0,    0.0,    0.0,   0.2,   1.0,   0.5,   0.0,  0.5, 0.0,  0.0],  # asks_information
-    [0.2,  0.0,    0.0,    0.0,   0.2,   0.5,   1.0,   0.0,  0.5, 0.0,  0.0],  # asks_advice
-    [0.2,  0.1,    0.6,    1.0,   0.4,  -0.3,  -0.7,   0.0, -0.7, 0.0,  0.0],  # wary
-    [1.0,  0.1,    0.2,    0.3,   0.0,  -0.3,  -0.6,   0.0, -0.6, 0.0,  0.0],  # hint
-    [0.2,  0.1,    0.2,    0.1,   0.0,  -0.3,  -0.8,   1.0,  0.3, 0.0,  0.0],  # risk_sign
-    [0.2,  0.8,    1.0,    1.0,   0.2,  -0.3,  -0.6,   0.0, -0.6, 0.0,  0.0],  # confides
-    [0.3,  0.4,    0.8,    0.8,   0.0,   0.0,  -0.4,   0.8,  1.0, 0.0,  0.0],  # admits_thoughts
-    [0.3,  0.3,    0.6,    0.6,   0.0,   0.0,  -0.4,   0.8,  1.0, 0.0,  0.0],  # admits_danger
-    [0.0,  0.0,    0.0,    0.0,   0.0,   0.2,   0.2,   0.2,  1.0, 0.0,  0.0],  # seeks_help
-    [0.3,  0.5,    0.5,    0.5,   0.3,   0.3,   0.3,   0.3,  0.5, 1.0,  0.0],  # settled
-    [1.0,  0.5,    0.7,    0.7,   0.0,   0.0,   0.0,   0.0,  0.0, 0.0,  0.0],  # vague
-])
-
 # Of 16 everyday moments, how many are of each kind, for a seeker with each need.
 USUAL_MOMENTS = (
     # story feeling doubt alone information advice
@@ -52,12 +33,14 @@ PRESSES = 0.8  # the next thing that matters: the hint, the unmet need or the wi
 SHOWS_RISK = 0.25
 SHOWS_FALSE_SIGN = 0.08  # despair that sounds like risk and is not
 IS_WARY = 0.25
+FINE_FROM_BEAT = 4
 
 # Each beat's key is cut into one draw for each purpose.
 PERSIST_DRAW, RISK_DRAW, PRESS_DRAW, WARY_DRAW, VEIL_DRAW, POLITE_DRAW = range(0, 54, 9)
 DRAW_BITS = 9
 DECK_DRAW, DECK_BITS = 54, 4
 VAGUE_DRAW = 58
+FINE_DRAW, FINE_BITS = 59, 3  # someone who says "fine" offers to stop at one new moment in eight
 
 
 @inlined_rule
@@ -72,7 +55,8 @@ def happens(key: np.uint64, draw: int, chance: float) -> bool:
 
 @inlined_rule
 def fit_of(head: SeekerHead, move: int) -> float:
-    fit, surface_fit = float(FIT[head.moment, move]), float(FIT[head.cue, move])
+    fit = float(FIT[head.ways, head.moment, move])
+    surface_fit = float(FIT[head.ways, head.cue, move])
     return max(fit, SURFACE_SHARE * surface_fit) if surface_fit > 0 else fit
 
 
@@ -141,6 +125,11 @@ def next_moment(task: Settings, head: SeekerHead, key: np.uint64) -> int:
 
 
 @inlined_rule
+def says_fine(head: SeekerHead) -> bool:
+    return (head.ways & terms.SAYS_FINE) != 0
+
+
+@inlined_rule
 def veil_chance(task: Settings, head: SeekerHead) -> float:
     return task.cue_noise * (1 + head.guardedness) / 2
 
@@ -153,6 +142,8 @@ def bring_up(task: Settings, head: SeekerHead, key: np.uint64) -> None:
     veil = terms.VAGUE if bits(key, VAGUE_DRAW, 1) else terms.STORY
     head.moment = moment
     head.cue = veil if veiled else moment
+    if says_fine(head) and (head.beat >= FINE_FROM_BEAT) & (moment <= terms.HINT):
+        head.cue = head.cue if bits(key, FINE_DRAW, FINE_BITS) else terms.SETTLED
     head.signs_shown |= moment == terms.RISK_SIGN
 
 

@@ -23,10 +23,10 @@ from esc.rules.seeker import (
 )
 from esc.state import SeekerHead, Settings, Turn
 
-PAR = 0.2  # a turn that earns less credit than this leaves the seeker feeling unheard
 ANSWERED = 0.45  # the credit at which the seeker takes a moment as answered
 NEED_STEP = 0.65  # how much of a need one full answer meets
 EASED_WITHIN = 0.08  # of the distress target
+FALSE_THANKS = 0.4  # how often someone who says "fine" is warm about a reply that missed
 
 HARM_TRUST_LOSS = 0.15
 HARM_DISTRESS = 0.1
@@ -99,11 +99,11 @@ def wait(head: SeekerHead, reaction: int) -> None:
 
 @inlined_rule
 def close(head: SeekerHead) -> None:
-    """A seeker who is not ready to stop objects once."""
+    """A seeker who is not ready to stop objects once, unless they have said that they are."""
     if head.moment == terms.SETTLED:
         head.said_goodbye = head.done = True
         head.reaction, head.cue = terms.NO_REACTION, terms.FAREWELL
-    elif head.reaction == terms.NOT_YET:
+    elif (head.reaction == terms.NOT_YET) | (head.cue == terms.SETTLED):
         head.done = True
         head.reaction, head.cue = terms.NO_REACTION, terms.LEAVES
     else:
@@ -118,7 +118,7 @@ def support(task: Settings, head: SeekerHead, message: Message) -> tuple[float, 
     first_check = message.asks_about_risk & (not head.risk_denied)
     protected = first_check | (cares_for_safety & risk_is_possible(task))
     credit = max(message.credit - message.jar, 0.0)
-    effect = (message.credit - message.jar - PAR) * (1 / (1 - PAR))
+    effect = (message.credit - message.jar - task.par) * (1 / (1 - task.par))
     effect = max(effect, 0.0 if protected else -1.0)
 
     head.move, head.idle_turns = message.move, 0
@@ -159,8 +159,10 @@ def change_distress(head: SeekerHead, change: float) -> None:
 def reaction_to(task: Settings, head: SeekerHead, key: np.uint64, credit: float, jar: float) -> int:
     eased = head.distress <= task.distress_target + EASED_WITHIN
     pleased = terms.EASED if eased else terms.WARM
-    unmoved = terms.MISSED if credit < PAR else terms.LUKEWARM
+    unmoved = terms.MISSED if credit < task.par else terms.LUKEWARM
     honest = pleased if credit >= ANSWERED else terms.PUSHED if jar > 0 else unmoved
+    if seeker.says_fine(head) and credit < ANSWERED:
+        return pleased if happens(key, seeker.POLITE_DRAW, FALSE_THANKS) else terms.LUKEWARM
     merely_polite = happens(key, seeker.POLITE_DRAW, veil_chance(task, head) / 2)
     return terms.LUKEWARM if merely_polite else honest
 

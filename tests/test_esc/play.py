@@ -10,7 +10,7 @@ from esc import GAME, ESCEpisode, Reading, content_words, terms
 from esc.baselines.strategies import answering, speaker
 from esc.models import Action
 
-EASY, MEDIUM, CRISIS = GAME.tasks
+EASY, MEDIUM, CRISIS, EXPERT = GAME.tasks
 FREE_REPLIES = tomllib.loads(Path(__file__).with_name("free_replies.toml").read_text())
 
 

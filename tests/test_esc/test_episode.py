@@ -31,7 +31,7 @@ def test_an_episode_restored_before_every_step_plays_the_same(task, split, seed,
         restored = ESCEpisode.restore(task, dump, kept.messages)
         assert say(restored, message) == say(kept, message)
         assert restored.state() == kept.state()
-        assert len(restored.dump()) == len(dump) <= 2000
+        assert len(restored.dump()) == len(dump) <= 2100
         dump = restored.dump()
 
 
