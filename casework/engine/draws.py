@@ -82,27 +82,31 @@ def pick(key: np.uint64, shares: Floats) -> int:
     return index
 
 
-@rule
+@inlined_rule
+def scrambled_id(head: Head, num_worlds: int) -> np.uint64:
+    earlier_episodes = head.episode - np.uint64(1)
+    position = np.add(scramble(head.seed), np.multiply(earlier_episodes, GOLDEN_GAMMA))
+    if num_worlds == 0:
+        return np.uint64(position)
+    drawn = scramble(position) if earlier_episodes else head.seed
+    return scramble(drawn % np.uint64(num_worlds))
+
+
+@inlined_rule
 def world_id(head: Head, num_worlds: int) -> np.uint64:
     """The seed whose first episode has the world that this lane is playing.
 
     For a seed's first episode, that is the seed itself. With `num_worlds` above 0, ids stay below
     it: a first episode takes the seed's remainder, and a later one draws its id.
     """
-    earlier_episodes = head.episode - np.uint64(1)
-    position = np.add(scramble(head.seed), np.multiply(earlier_episodes, GOLDEN_GAMMA))
-    if num_worlds == 0:
-        return unscramble(position)
-    return np.uint64(
-        (scramble(position) if earlier_episodes else head.seed) % np.uint64(num_worlds)
-    )
+    return unscramble(scrambled_id(head, num_worlds))
 
 
 @inlined_rule
 def open_next_world(head: Head, num_worlds: int) -> None:
     """Move a lane to its seed's next episode, whatever happened in the last one."""
     head.episode += np.uint64(1)
-    key = scramble(np.add(scramble(world_id(head, num_worlds)), GOLDEN_GAMMA))
+    key = scramble(np.add(scrambled_id(head, num_worlds), GOLDEN_GAMMA))
     # The lowest bit is the split, so no test world is ever a training world.
     head.world = (key << np.uint64(1)) | np.uint64(head.test_split)
     head.stream = scramble(head.world)

@@ -142,7 +142,8 @@ class Lane(Lanes):
     def reset(self, seed: int | None = None) -> tuple[Floats, Mask]:
         self.seed_from(seed)
         observations, masks = self.blank_outputs()
-        self.start(ONLY_LANE, observations, masks)
+        self._start_next(observations, masks)
+        self.started = True
         return observations[0], masks[0]
 
     def call(self, rule: Callable[..., Result], *arguments: object) -> Result:
@@ -176,8 +177,18 @@ class Lane(Lanes):
     def measures(self) -> dict[str, float]:
         """The environment's own measures of a finished episode."""
         values = np.zeros(len(self.rules.measure_names))
-        self.call(self.rules.measure, values)
+        self._measure(values)
         return dict(zip(self.rules.measure_names, values.tolist(), strict=True))
+
+    @cached_property
+    def _start_next(self) -> Callable[[Floats, Mask], None]:
+        fixed = *self._driver_arguments(self.layout), ONLY_LANE, True
+        start_many = drivers_for(self.rules).start_many
+        return partial(entry_point(start_many, (*fixed, *self.blank_outputs())), *fixed)
+
+    @cached_property
+    def _measure(self) -> Callable[[Records], None]:
+        return self.bind(self.rules.measure, np.zeros(1))
 
 
 _ENTRY_POINTS: dict[tuple[object, object], Any] = {}
