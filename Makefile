@@ -60,7 +60,7 @@ interop-rllib: .venv-rllib/ready
 test-numba: test-numba-oldest test-numba-newest
 
 # The engine uses Numba's internals, so both ends of the range in pyproject.toml are tested.
-NUMBA_oldest := numba==0.61.0
+NUMBA_oldest := numba==0.68.0
 NUMBA_newest := numba
 test-numba-oldest test-numba-newest: test-numba-%:
 	$(PYTHON) -m venv .venv-numba-$*
