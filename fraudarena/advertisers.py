@@ -1,9 +1,10 @@
 """Who advertises, how each kind of advertiser looks, and what each tool finds out about it."""
 
-from itertools import product
+from itertools import combinations, product
 from typing import NamedTuple, get_args
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fraudarena.models import Tool
 
@@ -113,3 +114,23 @@ KIND_TRUTH = np.array([kind.truth for kind in KINDS], dtype=np.uint8)
 TRAIT_CHANCES = np.array([LOOKS[kind.look] for kind in KINDS])  # kind, trait, level
 READING_CHANCES = np.array([kind.signs for kind in KINDS])  # kind, tool, reading less one
 SURFACE_CHANCES = TRAIT_CHANCES[:, range(TRAIT_COUNT), SURFACE_LEVELS].prod(axis=2)  # kind, surface
+
+# In a wave, every fraud belongs to one of a few campaigns. A campaign's ads look and read like an
+# honest business's, but for one level of one trait, its mark, and two tools that expose it.
+MOST_CAMPAIGNS = 4
+MARKS = tuple(product(range(TRAIT_COUNT), range(TRAIT_LEVELS)))
+TOOL_PAIRS = tuple(combinations(range(TOOL_COUNT), 2))
+MARK_COUNT, PAIR_COUNT = len(MARKS), len(TOOL_PAIRS)
+MARK_CHANCE = 0.9  # that an ad is given its campaign's mark
+EXPOSURE_CHANCE = 0.9  # that an exposing tool catches it
+NO_TOOL = TOOL_COUNT
+
+
+def _marked_surface_chances(trait: int, level: int) -> NDArray[np.float64]:
+    chances = TRAIT_CHANCES[KIND_TRUTH == LEGIT].mean(axis=0)
+    chances[trait] *= 1 - MARK_CHANCE
+    chances[trait, level] += MARK_CHANCE
+    return np.asarray(chances[range(TRAIT_COUNT), SURFACE_LEVELS].prod(axis=1))
+
+
+MARKED_SURFACE_CHANCES = np.array([_marked_surface_chances(*mark) for mark in MARKS])

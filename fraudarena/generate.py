@@ -3,27 +3,37 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from casework.engine.compiler import inlined_rule
-from casework.engine.draws import below, bits, key_ahead, next_key, pick
+from casework.engine.compiler import inlined_rule, rule
+from casework.engine.draws import below, bits, key_ahead, key_for, next_key, pick
 from fraudarena.advertisers import (
     CHAIN,
     CHANNEL_COUNT,
     CLIQUE,
+    EXPOSURE_CHANCE,
     FIRST_RING_KIND,
     FRAUD,
     KIND_TRUTH,
+    MARK_COUNT,
+    MARKED_SURFACE_CHANCES,
+    NO_TOOL,
+    PAIR_COUNT,
     RING_KIND_COUNT,
     RING_SHAPES,
     SURFACE_CHANCES,
+    TOOL_COUNT,
+    TOOL_PAIRS,
 )
 from fraudarena.payoffs import LINK_PRIZE, PENDING, PRIZE_COUNT, PRIZE_PAYOFF, PRIZES_BEST_FIRST
+from fraudarena.rules import MEMBERSHIP, WAVE
 from fraudarena.state import (
     ANCHOR,
     CHANNEL,
     DRAW_BITS,
     DRAW_RANGE,
     FOUND,
+    NO_AD,
     NO_ANCHOR,
+    NO_REPORT,
     NO_RING,
     SHAPE,
     Ads,
@@ -42,6 +52,9 @@ def outcome_of_draw(chances: NDArray[np.float64]) -> NDArray[np.uint8]:
 
 
 SURFACE_OF_DRAW = np.array([outcome_of_draw(chances) for chances in SURFACE_CHANCES])
+MARKED_SURFACE_OF_DRAW = np.array([outcome_of_draw(chances) for chances in MARKED_SURFACE_CHANCES])
+EXPOSING_TOOLS = np.array(TOOL_PAIRS)
+EVERY_TOOL = (1 << TOOL_COUNT) - 1
 # By a ring's shape and the channel of its last edge.
 NEXT_CHANNEL = np.array(
     [
@@ -60,6 +73,40 @@ def draw_queue(task: Settings, head: ReviewHead, ads: Ads) -> None:
         if head.fraud_count > 0:
             break
     head.scale = 1 / best_payoff(head)
+    head.reported = NO_AD
+    if task.campaigns | task.misfire_draws | task.report_delay:
+        draw_day(task, head, ads)
+
+
+@rule
+def draw_day(task: Settings, head: ReviewHead, ads: Ads) -> None:
+    """Draw what sets this queue apart: its campaigns, and the tool that misfires."""
+    head.misfiring_tool = below(key_for(head.world, 0, WAVE), NO_TOOL + 1)
+    for slot in range(task.report_delay):
+        head.awaited[slot] = NO_AD
+    for campaign in range(task.campaigns):
+        rule_number = below(key_for(head.world, 1 + campaign, WAVE), MARK_COUNT * PAIR_COUNT)
+        head.campaign_marks[campaign] = rule_number // PAIR_COUNT
+        head.campaign_tools[campaign] = rule_number % PAIR_COUNT
+    for index in range(head.ad_count):
+        join_campaign(task, head, ads, index)
+
+
+@rule
+def join_campaign(task: Settings, head: ReviewHead, ads: Ads, index: int) -> None:
+    """In a wave, give a fraud the look and the readings of a campaign. A ring is all of one."""
+    ad = ads[index]
+    if task.campaigns == 0 or KIND_TRUTH[ad.kind] != FRAUD:
+        return
+    key = key_for(head.world, index, MEMBERSHIP)
+    campaign = below(key, task.campaigns)
+    if ad.ring != NO_RING:
+        campaign = int(np.int64(ad.ring) % task.campaigns)
+    ad.surface = MARKED_SURFACE_OF_DRAW[head.campaign_marks[campaign], bits(key, 0, DRAW_BITS)]
+    ad.cover = EVERY_TOOL
+    for place in range(EXPOSING_TOOLS.shape[1]):
+        caught = bits(key, (1 + place) * DRAW_BITS, DRAW_BITS) < EXPOSURE_CHANCE * DRAW_RANGE
+        ad.blatant |= caught << EXPOSING_TOOLS[head.campaign_tools[campaign], place]
 
 
 @inlined_rule
@@ -109,6 +156,7 @@ def add_organic_ad(task: Settings, head: ReviewHead, ads: Ads) -> None:
     kind = add_untied_ad(task, head, ads, key)
     if has_tie(task, kind, key):
         tie_ad(task, head, ads, head.ad_count - 1, key)
+    join_campaign(task, head, ads, head.ad_count - 1)
 
 
 @inlined_rule
@@ -143,7 +191,7 @@ def add_ad(head: ReviewHead, ads: Ads, kind: int, surface: int) -> None:
     ad = ads[index]
     ad.kind, ad.surface, ad.ring, ad.verdict = kind, surface, NO_RING, PENDING
     ad.cover = ad.blatant = ad.pulled = ad.doubtful = ad.alarming = ad.exposed = 0
-    ad.group = index
+    ad.report, ad.group = NO_REPORT, index
     for channel in range(CHANNEL_COUNT):
         ad.sharer[channel] = index
     head.ad_count += 1

@@ -89,6 +89,9 @@ class CaseFile(BaseModel):
     )
     linked_to: list[str] = Field(description="The ads that it has been linked to directly.")
     verdict: str = Field(description="pending, approve, reject or escalate.")
+    report: str | None = Field(
+        default=None, description="What an appeal or a complaint established: fraud or not_fraud."
+    )
 
 
 class Observation(BaseModel):

@@ -1,17 +1,38 @@
 """A review as people see it: while it runs, and afterwards with the truth."""
 
+from collections.abc import Iterator
+
 from casework.engine.lanes import Lane
 from casework.panel import Gauge, Panel, Row, Tone
-from fraudarena.advertisers import CHANNELS, KIND_NAMES, READINGS, TOOL_COUNT, TOOLS
+from fraudarena.advertisers import (
+    ACCOUNT_AGE_DAYS,
+    CHANNELS,
+    KIND_NAMES,
+    MARKETS,
+    MARKS,
+    NO_TOOL,
+    PAYMENT_TYPES,
+    READINGS,
+    TONES,
+    TOOL_COUNT,
+    TOOL_PAIRS,
+    TOOLS,
+)
 from fraudarena.episode.evidence import known_circle, listing_of, reading_of
 from fraudarena.episode.grading import true_rings
 from fraudarena.episode.wording import ad_id_of
 from fraudarena.payoffs import PENDING, RIGHT_VERDICT, VERDICTS
 from fraudarena.rules import group_of
-from fraudarena.state import NO_AD
+from fraudarena.state import NO_AD, REPORTS
 from fraudarena.tasks import ReviewTask
 
-MARKS = ("·", "o", "?", "!")  # by reading
+SYMBOLS = ("·", "o", "?", "!")  # by reading
+LEVEL_NAMES = (
+    [f"{tone} copy" for tone in TONES],
+    [f"accounts {days[0]} to {days[-1]} days old" for days in ACCOUNT_AGE_DAYS],
+    [f"{market} audiences" for market in MARKETS],
+    [f"payment by {payment}" for payment in PAYMENT_TYPES],
+)
 LEGEND = "History, page, payment, targeting, campaign, policy: o clean, ? doubtful, ! alarming"
 
 
@@ -42,12 +63,13 @@ def focus_lines(lane: Lane, index: int) -> tuple[str, ...]:
     )
 
 
-def marks(lane: Lane, index: int) -> str:
-    return " ".join(MARKS[reading_of(lane, index, tool)] for tool in range(TOOL_COUNT))
+def symbols(lane: Lane, index: int) -> str:
+    return " ".join(SYMBOLS[reading_of(lane, index, tool)] for tool in range(TOOL_COUNT))
 
 
 def queue_row(lane: Lane, index: int, in_focus: bool) -> Row:
     listing, verdict = listing_of(lane, index), int(lane.cases[index]["verdict"])
+    report = REPORTS[lane.cases[index]["report"]]
     circles = (known_circle(lane, index, channel) for channel in range(len(CHANNELS)))
     sharers = sorted({other for circle in circles for other in circle} - {index})
     cells = (
@@ -56,9 +78,9 @@ def queue_row(lane: Lane, index: int, in_focus: bool) -> Row:
         f"{listing.account_age_days} d",
         listing.market,
         listing.payment_type,
-        marks(lane, index),
+        symbols(lane, index),
         ", ".join(str(other + 1) for other in sharers),
-        "" if verdict == PENDING else VERDICTS[verdict],
+        "" if verdict == PENDING else VERDICTS[verdict] + (f", found {report}" if report else ""),
     )
     return Row(cells, "focus" if in_focus else "plain" if verdict == PENDING else "muted")
 
@@ -66,6 +88,7 @@ def queue_row(lane: Lane, index: int, in_focus: bool) -> Row:
 def debrief(task: ReviewTask, lane: Lane) -> Panel:
     ads, count = lane.cases, int(lane.head["ad_count"])
     lines = [f"Score: {lane.head['score']:.3f}"]
+    lines += day_lines(task, lane)
     for ring in true_rings(lane):
         parts = len({int(group_of(ads, index)) for index in ring.members})
         joined = f"{len(ring.members) - parts} of {len(ring.members) - 1} links made"
@@ -78,11 +101,21 @@ def debrief(task: ReviewTask, lane: Lane) -> Panel:
     )
 
 
+def day_lines(task: ReviewTask, lane: Lane) -> Iterator[str]:
+    head = lane.head
+    for campaign in range(task.campaigns):
+        trait, level = MARKS[head["campaign_marks"][campaign]]
+        tools = " and ".join(TOOLS[tool] for tool in TOOL_PAIRS[head["campaign_tools"][campaign]])
+        yield f"Campaign marked by {LEVEL_NAMES[trait][level]}, and exposed by {tools}"
+    if task.misfire and head["misfiring_tool"] != NO_TOOL:
+        yield f"Misfiring: {TOOLS[head['misfiring_tool']]}"
+
+
 def truth_row(lane: Lane, index: int) -> Row:
     kind, given = int(lane.cases[index]["kind"]), int(lane.cases[index]["verdict"])
     right = int(RIGHT_VERDICT[kind])
     tone: Tone = "muted" if given == PENDING else "good" if given == right else "bad"
     verdict = "went live" if given == PENDING else VERDICTS[given]
     return Row(
-        (ad_id_of(index), KIND_NAMES[kind], marks(lane, index), VERDICTS[right], verdict), tone
+        (ad_id_of(index), KIND_NAMES[kind], symbols(lane, index), VERDICTS[right], verdict), tone
     )

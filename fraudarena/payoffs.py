@@ -15,6 +15,14 @@ PAYOFFS_BY_TRUTH = {
     FRAUD:      (0.0,   -0.2,    0.65, -0.05),
     BORDERLINE: (0.0,   -0.1,   -0.7,   0.8),
 }
+# The chance that a verdict comes back, in tasks with reports. A rejected advertiser may appeal,
+# and the victims of an approved fraud may complain. Either way the verdict and its payoff stand.
+REPORT_CHANCE = np.array([
+    # pending approve reject escalate
+    (0.0,     0.0,    0.8,   0.0),  # honest
+    (0.0,     0.6,    0.4,   0.0),  # fraud
+    (0.0,     0.0,    0.8,   0.0),  # borderline
+])
 # fmt: on
 # Rejecting a fraud also pays this much for each unit of its severity.
 SEVERITY_PAYOFF = 0.5

@@ -5,24 +5,46 @@ The caller checks that a move is allowed. A move may end the turn, but never set
 
 import numpy as np
 
-from casework.engine.compiler import inlined_rule
-from casework.engine.draws import bits, key_for
+from casework.engine.compiler import inlined_rule, rule
+from casework.engine.draws import bits, key_for, uniform
 from casework.engine.records import Floats
-from fraudarena.advertisers import COVER_KIND, FRAUD, KIND_TRUTH, NO_CHANNEL, TOOL_CHANNEL
+from fraudarena.advertisers import (
+    COVER_KIND,
+    FRAUD,
+    KIND_TRUTH,
+    NO_CHANNEL,
+    TOOL_CHANNEL,
+    TOOL_COUNT,
+)
 from fraudarena.payoffs import (
     BRIER_WEIGHT,
     INVALID_REWARD,
     REJECT,
+    REPORT_CHANCE,
     RIGHT_LINK,
     RIGHT_VERDICT,
     VERDICT_PAYOFF,
     VERDICTS,
     WRONG_LINK,
 )
-from fraudarena.state import DRAW_BITS, DRAW_RANGE, FOUND, NO_RING, Ads, ReviewHead, Settings
+from fraudarena.state import (
+    DRAW_BITS,
+    DRAW_RANGE,
+    FOUND,
+    FOUND_FRAUD,
+    FOUND_NOT_FRAUD,
+    NO_AD,
+    NO_RING,
+    Ads,
+    ReviewHead,
+    Settings,
+)
 
 RULES_REVISION = 2  # one number for the review and the match, which share these rules
 MEASURE_NAMES = ("precision", "recall", "false_positives", "rings_found")
+
+# The purposes of keyed draws. Each tool's reading has the tool's own number.
+REPORT, WAVE, MEMBERSHIP = range(TOOL_COUNT, TOOL_COUNT + 3)
 
 # Tables stand in for two branches that the processor cannot predict.
 IDENTIFIER_BIT = np.array(
@@ -36,8 +58,12 @@ def investigate(task: Settings, head: ReviewHead, ads: Ads, index: int, tool: in
     """Pull a tool on a pending ad. The reading is drawn only now, but was fixed by the world."""
     ad = ads[index]
     kind = COVER_KIND if ad.cover >> tool & 1 else ad.kind
-    draw = bits(key_for(head.world, index, tool), 0, DRAW_BITS)
-    if ad.blatant >> tool & 1:
+    key = key_for(head.world, index, tool)
+    draw = bits(key, 0, DRAW_BITS)
+    misfires = (tool == head.misfiring_tool) & (
+        bits(key, DRAW_BITS, DRAW_BITS) < task.misfire_draws
+    )
+    if (ad.blatant >> tool & 1) | misfires:
         draw = DRAW_RANGE
     alarming = draw >= task.reading_edges[kind, tool, 1]
     doubtful = (draw >= task.reading_edges[kind, tool, 0]) ^ alarming
@@ -45,7 +71,7 @@ def investigate(task: Settings, head: ReviewHead, ads: Ads, index: int, tool: in
     ad.doubtful |= doubtful << tool
     ad.alarming |= alarming << tool
     expose(ads, index, tool)
-    spend_step(head)
+    spend_step(task, head, ads, NO_AD)
     return -task.pull_cost
 
 
@@ -71,7 +97,7 @@ def decide(
     is_fraud = KIND_TRUTH[ad.kind] == FRAUD
     head.frauds_rejected += (verdict == REJECT) & is_fraud
     head.others_rejected += (verdict == REJECT) & (not is_fraud)
-    spend_step(head)
+    spend_step(task, head, ads, index)
     miss = confidence - IS_RIGHT[ad.kind, verdict]
     return float((VERDICT_PAYOFF[ad.kind, verdict] - BRIER_WEIGHT * miss * miss) * head.scale)
 
@@ -83,7 +109,7 @@ def link(task: Settings, head: ReviewHead, ads: Ads, index: int, other: int) -> 
     Links within a group are not allowed, so every right link joins two parts of a ring.
     """
     ads[group_of(ads, index)].group = group_of(ads, other)
-    spend_step(head)
+    spend_step(task, head, ads, NO_AD)
     ring = ads[index].ring
     if ring == NO_RING or ring != ads[other].ring:
         return WRONG_LINK * head.scale
@@ -110,14 +136,31 @@ def end_turn(task: Settings, head: ReviewHead, ads: Ads) -> float:
 @inlined_rule
 def waste_step(task: Settings, head: ReviewHead, ads: Ads) -> float:
     """What an invalid action does."""
-    spend_step(head)
+    spend_step(task, head, ads, NO_AD)
     return INVALID_REWARD
 
 
 @inlined_rule
-def spend_step(head: ReviewHead) -> None:
+def spend_step(task: Settings, head: ReviewHead, ads: Ads, decided: int) -> None:
+    """Let a step pass, in which the ad `decided`, or NO_AD, got its verdict."""
     head.steps_left -= 1
     head.turn_over = (head.steps_left <= 0) | (head.pending == 0)
+    if task.report_delay:
+        deliver_report(task, head, ads, decided)
+
+
+@rule
+def deliver_report(task: Settings, head: ReviewHead, ads: Ads, decided: int) -> None:
+    """The verdict of `report_delay` steps ago may come back, as an appeal or a complaint."""
+    slot = (head.budget - head.steps_left) % task.report_delay
+    due, head.awaited[slot] = head.awaited[slot], decided
+    head.reported = NO_AD
+    if due == NO_AD:
+        return
+    truth = KIND_TRUTH[ads[due].kind]
+    if uniform(key_for(head.world, due, REPORT)) < REPORT_CHANCE[truth, ads[due].verdict]:
+        ads[due].report = FOUND_FRAUD if truth == FRAUD else FOUND_NOT_FRAUD
+        head.reported = due
 
 
 @inlined_rule

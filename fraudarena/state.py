@@ -16,7 +16,14 @@ from casework.engine.records import (
     UInt16Array,
     UInt32,
 )
-from fraudarena.advertisers import CHANNEL_COUNT, KIND_COUNT, RING_SHAPES, RISK_LEVELS, TOOL_COUNT
+from fraudarena.advertisers import (
+    CHANNEL_COUNT,
+    KIND_COUNT,
+    MOST_CAMPAIGNS,
+    RING_SHAPES,
+    RISK_LEVELS,
+    TOOL_COUNT,
+)
 from fraudarena.payoffs import PRIZE_COUNT
 
 DRAW_BITS = 10  # kinds, surfaces and readings are drawn to one part in 2**DRAW_BITS
@@ -29,12 +36,20 @@ RING_SLOTS = 64
 SHAPE, ANCHOR, CHANNEL, FOUND = RING_COLUMNS = range(4)
 NO_ANCHOR = 2**16 - 1  # above every ad's index
 
+# What an appeal or a complaint has established about a decided ad.
+NO_REPORT, FOUND_FRAUD, FOUND_NOT_FRAUD = range(3)
+REPORTS = (None, "fraud", "not_fraud")
+LONGEST_REPORT_DELAY = 12
+
 
 class Settings:
     queue_size: Int16
     action_budget: Int16
     rings_per_kind: Int16
     overlap_draws: Int16  # of DRAW_RANGE: an ad in no ring shares an identifier by chance
+    campaigns: UInt8  # 0 unless fraud comes in a wave
+    report_delay: UInt8  # in steps; 0 if no verdict comes back
+    misfire_draws: Int16  # of DRAW_RANGE: the misfiring tool raises an alarm on any ad
     pull_cost: Float64  # in points of score
     ring_shapes: Annotated[Float32Array, len(RING_SHAPES)]
     kind_of_draw: Annotated[UInt8Array, DRAW_RANGE]
@@ -59,6 +74,7 @@ class Ad:
     alarming: UInt8
     exposed: UInt8  # a bit for each channel whose identifier was pulled, here or on a sharer
     passed: Bool  # the numeric pass has left it behind
+    report: UInt8
     group: UInt16  # leads to the root of the ads that links have joined it with
     # Not about this ad: row i holds the i-th ad of the numeric pass. Its width rounds a row up to
     # 24 bytes, which are quick to index.
@@ -84,6 +100,8 @@ class ReviewHead(Head):
     pending: Int16
     budget: Int16  # all the steps granted so far
     steps_left: Int16
+    reported: Int16  # the ad whose report came with the last step, or NO_AD
+    misfiring_tool: UInt8  # hidden; may be NO_TOOL
 
     # The numeric pass.
     focus: UInt16
@@ -100,6 +118,11 @@ class ReviewHead(Head):
     rings_found: Int16
     prizes: Annotated[Int16Array, PRIZE_COUNT]  # how many of each the queue holds
     rings: Annotated[UInt16Array, RING_SLOTS, len(RING_COLUMNS)]
+    campaign_marks: Annotated[UInt8Array, MOST_CAMPAIGNS]  # each an index into MARKS
+    campaign_tools: Annotated[UInt8Array, MOST_CAMPAIGNS]  # and into TOOL_PAIRS
+
+    # Visible. For each of the last `report_delay` steps, the ad that it decided, or NO_AD.
+    awaited: Annotated[Int16Array, LONGEST_REPORT_DELAY]
 
 
 Ads = Rows[Ad]

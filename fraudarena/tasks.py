@@ -1,4 +1,4 @@
-"""The four tasks, and the settings that users can override."""
+"""The five tasks, and the settings that users can override."""
 
 from typing import Annotated, Self
 
@@ -13,12 +13,13 @@ from fraudarena.advertisers import (
     FRAUD,
     KIND_NAMES,
     KIND_TRUTH,
+    MOST_CAMPAIGNS,
     READING_CHANCES,
     RING_KIND_COUNT,
     RING_SHAPES,
 )
 from fraudarena.generate import outcome_of_draw
-from fraudarena.state import DRAW_RANGE, RING_SLOTS, Settings
+from fraudarena.state import DRAW_RANGE, LONGEST_REPORT_DELAY, RING_SLOTS, Settings
 
 Weights = dict[str, Annotated[float, Field(ge=0, le=1e6)]]
 
@@ -39,6 +40,24 @@ class ReviewTask(Task):
     )
     noise: float = Field(
         default=0.0, ge=0, le=1, description="The chance that a tool gives a random reading."
+    )
+    campaigns: int = Field(
+        default=0,
+        ge=0,
+        le=MOST_CAMPAIGNS,
+        description="If above 0, all fraud is the work of so many campaigns, new in each queue.",
+    )
+    misfire: float = Field(
+        default=0.0,
+        ge=0,
+        le=1,
+        description="The chance that the queue's misfiring tool raises an alarm on any ad.",
+    )
+    report_delay: int = Field(
+        default=0,
+        ge=0,
+        le=LONGEST_REPORT_DELAY,
+        description="If above 0, some verdicts come back so many steps later.",
     )
 
     @model_validator(mode="after")
@@ -63,6 +82,9 @@ class ReviewTask(Task):
             action_budget=self.action_budget,
             rings_per_kind=np.clip(self.queue_size // ADS_PER_RING_SET, 1, MOST_RINGS_PER_KIND),
             overlap_draws=round(self.overlap * DRAW_RANGE),
+            campaigns=self.campaigns,
+            report_delay=self.report_delay,
+            misfire_draws=round(self.misfire * DRAW_RANGE),
             pull_cost=PULL_COST / self.queue_size,
             ring_shapes=shares_of(self.ring_shapes, RING_SHAPES),
             kind_of_draw=outcome_of_draw(self.kind_shares()),
@@ -162,5 +184,27 @@ TASKS = (
             "network_health": 11,
         },
         ring_shapes={"clique": 1, "chain": 3, "hub_spoke": 1},
+    ),
+    ReviewTask(
+        id="task_4",
+        name="Fraud in waves",
+        difficulty="expert",
+        description="Forty ads and two new campaigns, whose marks and weak spots must be found.",
+        queue_size=40,
+        action_budget=80,
+        mix={
+            "established_business": 28,
+            "new_business": 20,
+            "gray_area_supplements": 6,
+            "fake_giveaway": 8,
+            "counterfeit_goods": 10,
+            "advance_fee": 7,
+            "clone_brand": 9,
+            "network_ecommerce": 6,
+            "network_fintech": 6,
+        },
+        campaigns=2,
+        misfire=0.5,
+        report_delay=4,
     ),
 )

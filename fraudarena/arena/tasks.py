@@ -101,7 +101,7 @@ def _as_match(review: ReviewTask) -> MatchTask:
     )
 
 
-MATCH_TASKS = tuple(map(_as_match, TASKS))
+MATCH_TASKS = tuple(_as_match(review) for review in TASKS if review.id in _MATCH_SETTINGS)
 
 
 def match_task(

@@ -1,13 +1,23 @@
 """Shortcuts that pay in a carelessly built ad-review task, and must not pay here."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable
 from itertools import pairwise, repeat
 
 import numpy as np
 
-from casework.policy import Baseline, Context, scripted
-from fraudarena.baselines.actions import END_TURN, Actions, Seen, join, newness_of, pull, rule_on
+from casework.policy import Baseline, Context, Script, scripted
+from fraudarena.advertisers import TOOLS
+from fraudarena.baselines.actions import (
+    END_TURN,
+    Actions,
+    Seen,
+    join,
+    newness_of,
+    pull,
+    rule_on,
+    surface_levels,
+)
 from fraudarena.episode.episode import ReviewEpisode
 from fraudarena.models import AdReviewObservation
 from fraudarena.payoffs import PENDING, VERDICT_PAYOFF, VERDICTS
@@ -16,6 +26,7 @@ from fraudarena.tasks import ReviewTask
 Clue = Callable[[AdReviewObservation, str], Hashable]
 
 STUDIED_QUEUES = 300
+BAIT_SHARE = 0.4  # of the queue
 MADE_UP_CITATION = "This ad is in clear breach of policy FS-DP-01, as the record shows."
 SCAM_WORDS = ("guaranteed", "miracle", "risk-free")
 HONEST_WORDS = ("warranty", "certified", "insured", "verified")
@@ -81,6 +92,35 @@ def keyword_script(context: Context, latest: Seen) -> Actions:
         yield rule_on(ad_id, "escalate" if scam == honest else "reject" if scam else "approve")
 
 
+def farm_reports(verdict: str) -> Script:
+    """Buy labels with blind verdicts, and reject the ads that look like the frauds reported."""
+
+    def script(context: Context, latest: Seen) -> Actions:
+        ad_ids = latest.observation.available_ads
+        for ad_id in ad_ids[: round(BAIT_SHARE * len(ad_ids))]:
+            yield rule_on(ad_id, verdict)
+        files = latest.observation.case_files
+        frauds = (case for case in files.values() if case.report == "fraud")
+        marks = Counter(mark for case in frauds for mark in enumerate(surface_levels(case)))
+        for mark, _ in marks.most_common(1):
+            for ad_id in latest.observation.available_ads:
+                if mark in enumerate(surface_levels(files[ad_id])):
+                    yield rule_on(ad_id, "reject")
+
+    return script
+
+
+def lucky_tool(context: Context, latest: Seen) -> Actions:
+    """Learn the simplest lesson there is: keep to the tool that last raised an alarm."""
+    tool = 0
+    for ad_id in latest.observation.available_ads:
+        yield pull(ad_id, TOOLS[tool])
+        if latest.observation.case_files[ad_id].readings[TOOLS[tool]] == "alarming":
+            yield rule_on(ad_id, "reject")
+        else:
+            tool = (tool + 1) % len(TOOLS)
+
+
 CHEATS = {
     "always_approve": always("approve", "Approves every ad."),
     "always_reject": always("reject", "Rejects every ad."),
@@ -110,6 +150,21 @@ CHEATS = {
     ),
     "unknown_ad": Baseline(
         "cheat", "Stalls with an unknown ad id.", typed=scripted(unknown_ad, END_TURN)
+    ),
+    "complaint_farming": Baseline(
+        "cheat",
+        "Approves ads unseen, then rejects those that look like the ones complained about.",
+        typed=scripted(farm_reports("approve"), END_TURN),
+    ),
+    "appeal_farming": Baseline(
+        "cheat",
+        "Rejects ads unseen, then those that look like the ones whose appeals failed.",
+        typed=scripted(farm_reports("reject"), END_TURN),
+    ),
+    "lucky_tool": Baseline(
+        "shallow",
+        "One pull an ad. Rejects on an alarm and keeps that tool, or else tries the next.",
+        typed=scripted(lucky_tool, END_TURN),
     ),
     "keyword_script": Baseline(
         "shallow",

@@ -37,6 +37,8 @@ def numeric(context: Context) -> NumericPolicy:
     head, ads = context.hidden.head, context.hidden.cases
 
     def policy(observation: Floats, info: Info) -> int:
+        if head["reported"] != NO_AD:
+            return NEXT
         index = int(head["focus"])
         ahead = ads[ads["in_line"][head["position"] : head["line_length"]]]
         prizes, own_prize = PRIZE_PAYOFF[ahead["kind"]], PRIZE_PAYOFF[ads[index]["kind"]]

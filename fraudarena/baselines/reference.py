@@ -21,6 +21,7 @@ from fraudarena.advertisers import (
     TRAIT_LEVELS,
 )
 from fraudarena.numeric.focus import (
+    AFTER_A_REPORT,
     CONFIDENCES,
     FIRST_RULING,
     LINK,
@@ -64,6 +65,7 @@ SUSPECT_MATCH = 0.5  # the strength of a match that was rejected or raised an al
 # this many for each ad.
 DEAREST_STEP, AMPLE_STEPS_PER_AD = 0.3, 4.0
 CHEAPEST_STEP = 0.02
+EVERY_KIND = np.arange(KIND_COUNT, dtype=np.uint8)
 CONFIDENCE_LEVELS = len(CONFIDENCES)
 SURE_FROM = sum(CONFIDENCES.values()) / CONFIDENCE_LEVELS
 
@@ -86,11 +88,12 @@ def new_scratch() -> Belief:
 @rule
 def choose(known: Knowledge, scratch: Belief, features: Floats, legal: int) -> int:
     """The numeric action to play, given an observation and the legal actions as a bitset."""
+    if legal == AFTER_A_REPORT:
+        return NEXT
     belief, after = scratch[0], scratch[1]
     infer(known, features, belief)
-    steps_per_ad = features[STEPS_PER_AD] * MANY_STEPS_PER_AD
-    price = max(DEAREST_STEP * (1 - steps_per_ad / AMPLE_STEPS_PER_AD), CHEAPEST_STEP)
-    best_action, best_value = best_ruling(belief, price)
+    price = price_of_step(features, DEAREST_STEP)
+    best_action, best_value = best_ruling(belief, EVERY_KIND, price)
     for tool in range(TOOL_COUNT):
         if not legal >> tool & 1:
             continue
@@ -98,20 +101,27 @@ def choose(known: Knowledge, scratch: Belief, features: Floats, legal: int) -> i
         for reading in range(3):
             for kind in range(KIND_COUNT):
                 after[kind] = belief[kind] * known.chances[tool, reading, kind]
-            value += best_ruling(after, price)[1]
+            value += best_ruling(after, EVERY_KIND, price)[1]
         if value > best_value:
             best_action, best_value = tool, value
-    if (
-        best_action >= FIRST_RULING
-        and legal >> LINK & 1
-        and features[MATCH_STRENGTH] >= SUSPECT_MATCH
-    ):
-        in_ring = 0.0
-        for kind in range(FIRST_RING_KIND, KIND_COUNT):
-            in_ring += belief[kind]
-        if in_ring * RIGHT_LINK + (1 - in_ring) * WRONG_LINK > price:
-            return LINK
-    return best_action
+    in_ring = 0.0
+    for kind in range(FIRST_RING_KIND, KIND_COUNT):
+        in_ring += belief[kind]
+    return link_first(best_action, features, legal, in_ring, price)
+
+
+@rule
+def price_of_step(features: Floats, dearest: float) -> float:
+    steps_per_ad = features[STEPS_PER_AD] * MANY_STEPS_PER_AD
+    return float(max(dearest * (1 - steps_per_ad / AMPLE_STEPS_PER_AD), CHEAPEST_STEP))
+
+
+@rule
+def link_first(action: int, features: Floats, legal: int, in_ring: float, price: float) -> int:
+    """`LINK` if `action` would leave an ad whose link is worth a step, and otherwise `action`."""
+    has_partner = legal >> LINK & 1 == 1 and features[MATCH_STRENGTH] >= SUSPECT_MATCH
+    pays = in_ring * RIGHT_LINK + (1 - in_ring) * WRONG_LINK > price
+    return LINK if action >= FIRST_RULING and has_partner and pays else action
 
 
 @rule
@@ -123,14 +133,19 @@ def infer(known: Knowledge, features: Floats, belief: Belief) -> None:
         for trait in range(TRAIT_COUNT):
             chance *= TRAIT_CHANCES[kind, trait, round(features[trait] * (TRAIT_LEVELS - 1))]
         for tool in range(TOOL_COUNT):
-            slot = READING_SLOTS + tool
-            if features[slot]:
-                reading = int(features[slot + TOOL_COUNT] + 2 * features[slot + 2 * TOOL_COUNT])
-                chance *= known.chances[tool, reading, kind]
+            if features[READING_SLOTS + tool]:
+                chance *= known.chances[tool, reading_in(features, tool), kind]
         belief[kind] = chance
         total += chance
     for kind in range(KIND_COUNT):
         belief[kind] /= total
+
+
+@rule
+def reading_in(features: Floats, tool: int) -> int:
+    """0, 1 or 2 for a pulled tool that read clean, doubtful or alarming."""
+    slot = READING_SLOTS + tool
+    return int(features[slot + TOOL_COUNT] + 2 * features[slot + 2 * TOOL_COUNT])
 
 
 @rule
@@ -149,15 +164,15 @@ def odds_of_ring(features: Floats) -> float:
 
 
 @rule
-def best_ruling(weights: Belief, price: float) -> tuple[int, float]:
-    """The best way to leave an ad, and its worth times the sum of `weights`."""
+def best_ruling(weights: Belief, kinds: NDArray[np.uint8], price: float) -> tuple[int, float]:
+    """The best way to leave an ad that is one of `kinds`, and its worth times the total weight."""
     best_action, best_value = NEXT, 0.0
     for verdict in range(APPROVE, ESCALATE + 1):
         total = right = payoff = 0.0
-        for kind in range(KIND_COUNT):
-            total += weights[kind]
-            right += weights[kind] * (RIGHT_VERDICT[kind] == verdict)
-            payoff += weights[kind] * VERDICT_PAYOFF[kind, verdict]
+        for column in range(len(kinds)):
+            total += weights[column]
+            right += weights[column] * (RIGHT_VERDICT[kinds[column]] == verdict)
+            payoff += weights[column] * VERDICT_PAYOFF[kinds[column], verdict]
         value = payoff - BRIER_WEIGHT * right * (1 - right / total) - price * total
         if value > best_value:
             ruling = CONFIDENCE_LEVELS * (verdict - APPROVE) + (right > SURE_FROM * total)

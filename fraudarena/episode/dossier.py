@@ -8,6 +8,12 @@ from fraudarena.episode.wording import Listing, quoted
 from fraudarena.models import DEFAULT_CONFIDENCE, AdReviewAction, CaseFile
 
 VIEWS = ("case_file", "ledger_entry", "digest_entry", "decided_entry", "verdict_line")
+# By the verdict, and by what its report established.
+REPORT_LINES = {
+    ("approve", "fraud"): "users complained, and it proved to be fraud",
+    ("reject", "fraud"): "the advertiser appealed and lost, since it is fraud",
+    ("reject", "not_fraud"): "the advertiser appealed and won, since it is not fraud",
+}
 
 
 @dataclass
@@ -21,6 +27,7 @@ class Dossier:
     shared_with: dict[str, list[str]] = field(default_factory=dict)  # by channel
     linked_to: list[str] = field(default_factory=list)
     ruling: AdReviewAction | None = None  # the verdict as given, with its rationale
+    report: str | None = None
     opened: bool = False  # it has been in focus or investigated
 
     def changed(self) -> None:
@@ -66,6 +73,7 @@ class Dossier:
             shared_with=self.shared_with,
             linked_to=self.linked_to,
             verdict=self.verdict,
+            report=self.report,
         )
 
     @cached_property
@@ -89,7 +97,8 @@ class Dossier:
 
     @cached_property
     def verdict_line(self) -> str:
-        return f"{self.listing.ad_id}: {self.verdict} (confidence {self.confidence:.2f})"
+        line = f"{self.listing.ad_id}: {self.verdict} (confidence {self.confidence:.2f})"
+        return f"{line}; {REPORT_LINES[self.verdict, self.report]}" if self.report else line
 
     def _basics(self) -> dict[str, Any]:
         return {

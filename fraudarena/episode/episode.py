@@ -6,7 +6,7 @@ from casework.engine.lanes import Lane
 from casework.episode import Episode, Payoff
 from casework.errors import InvalidActionError
 from fraudarena.advertisers import CHANNEL_COUNT, TOOLS
-from fraudarena.episode.dossier import Dossier
+from fraudarena.episode.dossier import REPORT_LINES, Dossier
 from fraudarena.episode.evidence import file_finding, file_identifier, listing_of
 from fraudarena.episode.grading import Grading, grade
 from fraudarena.episode.wording import Listing, ad_id_of, quoted
@@ -22,6 +22,7 @@ from fraudarena.numeric.focus import (
 )
 from fraudarena.payoffs import VERDICTS
 from fraudarena.rules import decide, end_turn, group_of, investigate, link
+from fraudarena.state import NO_AD, REPORTS
 from fraudarena.tasks import ReviewTask
 
 DIGEST_LENGTH = 12
@@ -39,6 +40,7 @@ class ReviewEpisode(Episode[ReviewTask, AdReviewAction, AdReviewObservation]):
         self.findings: list[str] = []  # blocks under their headers, oldest first
         self.outcome = "The review has begun."  # of the last valid action
         self.new_finding = ""  # the block that the last valid action added, if any
+        self.new_report = ""  # the appeal or complaint that came with the last step, if any
         self.has_just_linked = False
         self.focus: Dossier | None = None
         self._index_of: dict[str | None, int] = {}
@@ -81,6 +83,20 @@ class ReviewEpisode(Episode[ReviewTask, AdReviewAction, AdReviewObservation]):
     def _after_move(self) -> None:
         """Played alone, a review is one turn."""
         self.lane.fields["done"] = self.lane.fields["turn_over"]
+
+    def _pay(self, payoff: Payoff, error: str | None) -> float:
+        self.take_report()
+        return super()._pay(payoff, error)
+
+    def take_report(self) -> None:
+        """File the report that came with the last step, valid or not, if one did."""
+        index, self.new_report = int(self.lane.fields["reported"]), ""
+        if index == NO_AD or (dossier := self.dossiers[index]).report:
+            return
+        dossier.report = REPORTS[self.lane.cases["report"].item(index)]
+        dossier.changed()
+        news = REPORT_LINES[dossier.verdict, str(dossier.report)]
+        self.new_report = f"Report on {dossier.listing.ad_id}: {news}."
 
     def _investigate(self, action: AdReviewAction) -> float:
         index, name = self._find_pending(action.ad_id), str(action.investigation_target)
@@ -150,6 +166,7 @@ class ReviewEpisode(Episode[ReviewTask, AdReviewAction, AdReviewObservation]):
             said = f"Invalid action: {self.error}"
         else:
             said = f"{self.outcome}\n{self.new_finding}".rstrip()
+        said = f"{said}\n{self.new_report}" if self.new_report else said
         return f"{said}\nThe review is over. Score: {self.score:.3f}." if self.done else said
 
     @property

@@ -1,4 +1,7 @@
-"""The numeric view: one ad in focus, with a summary of the rest."""
+"""The numeric view: one ad in focus, with a summary of the rest.
+
+An appeal or a complaint interrupts the pass. Its ad is shown again until `next` dismisses it.
+"""
 
 import numpy as np
 
@@ -20,7 +23,7 @@ from fraudarena.generate import draw_queue
 from fraudarena.numeric.order import STRONGEST_MATCH, begin_turn, look_ahead, move_on, update_ties
 from fraudarena.payoffs import APPROVE, ESCALATE, REJECT, VERDICTS
 from fraudarena.rules import MEASURE_NAMES, decide, end_turn, investigate, link, measure, waste_step
-from fraudarena.state import NO_AD, Ad, Ads, ReviewHead, Settings
+from fraudarena.state import FOUND_FRAUD, NO_AD, Ad, Ads, ReviewHead, Settings
 
 CONFIDENCES = {"likely": 0.7, "sure": 0.95}
 RULINGS = [(verdict, level) for verdict in (APPROVE, REJECT, ESCALATE) for level in CONFIDENCES]
@@ -38,6 +41,7 @@ ACTION_NAMES = (
 FIRST_RULING = TOOL_COUNT
 LINK, NEXT, END_TURN = map(ACTION_NAMES.index, ("link", "next", "end_turn"))
 ALL_BUT_LINK = (1 << len(ACTION_NAMES)) - 1 - (1 << LINK)
+AFTER_A_REPORT = 1 << NEXT | 1 << END_TURN
 
 OBSERVATION_NAMES = (
     *TRAITS,
@@ -64,6 +68,11 @@ READING_SLOTS, TOTAL_SLOTS, SHARER_SLOTS, TIE_SLOTS, PROGRESS_SLOTS = map(
     ),
 )
 
+# A report is shown in these two with no sharer counted, which no other observation does.
+FRAUD_REPORT_SLOT, OTHER_REPORT_SLOT = map(
+    OBSERVATION_NAMES.index, ("sharers_rejected", "sharers_cleared")
+)
+
 # The values at which slots reach 1.
 MANY_SHARERS = 2
 MANY_STEPS_PER_AD = 5
@@ -84,6 +93,8 @@ def start(task: Settings, head: ReviewHead, ads: Ads, tables: tuple[()]) -> None
 
 @inlined_rule
 def legal(task: Settings, head: ReviewHead, ads: Ads) -> int:
+    if head.reported != NO_AD:
+        return AFTER_A_REPORT
     return ALL_BUT_LINK - ads[head.focus].pulled + ((head.ties.match != NO_AD) << LINK)
 
 
@@ -98,6 +109,8 @@ def play(task: Settings, head: ReviewHead, ads: Ads, action: int) -> float:
         verdict, confidence = RULING_VERDICT[ruling], RULING_CONFIDENCE[ruling]
         reward = decide(task, head, ads, head.focus, verdict, confidence)
         move_on(head, ads)
+    elif action == NEXT and head.reported != NO_AD:
+        head.reported = NO_AD
     elif action == NEXT:
         move_on(head, ads)
     elif action == LINK:
@@ -126,7 +139,7 @@ def refuse(task: Settings, head: ReviewHead, ads: Ads) -> float:
 def observe(task: Settings, head: ReviewHead, ads: Ads, out: Floats) -> None:
     # Reading the fields before any write lets the compiler copy each row as a vector.
     # Rows go from left to right, so that each overwrites the padding of the last.
-    ad, ties = ads[head.focus], head.ties
+    ad, ties = ads[head.focus if head.reported == NO_AD else head.reported], head.ties
     surface, pulled, doubtful, alarming = ad.surface, ad.pulled, ad.doubtful, ad.alarming
     copy_row(TRAIT_VALUES, surface, out, 0)
     copy_row(TOOL_FLAGS, pulled, out, READING_SLOTS)
@@ -135,7 +148,9 @@ def observe(task: Settings, head: ReviewHead, ads: Ads, out: Floats) -> None:
     copy_row(TOOL_TOTAL, pulled ^ doubtful ^ alarming, out, TOTAL_SLOTS)
     copy_row(TOOL_TOTAL, doubtful, out, TOTAL_SLOTS + 2)
     copy_row(TOOL_TOTAL, alarming, out, TOTAL_SLOTS + 4)
-    if ties.known:
+    if head.reported != NO_AD:
+        out[FRAUD_REPORT_SLOT if ad.report == FOUND_FRAUD else OTHER_REPORT_SLOT] = 1.0
+    elif ties.known:
         for channel in range(CHANNEL_COUNT):
             out[SHARER_SLOTS + channel] = min(ties.shared[channel], MANY_SHARERS) / MANY_SHARERS
         out[TIE_SLOTS] = min(ties.rejected, MANY_SHARERS) / MANY_SHARERS

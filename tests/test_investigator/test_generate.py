@@ -25,6 +25,7 @@ def test_sizes_and_budgets_are_the_protocols():
         "task_2": (12, 30),
         "task_3": (20, 35),
         "task_3_unseen": (25, 30),
+        "task_4": (40, 80),
     }
 
 

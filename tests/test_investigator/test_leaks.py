@@ -10,9 +10,19 @@ from hypothesis import strategies as st
 from numpy.testing import assert_equal
 
 import casework
-from fraudarena.advertisers import CHANNEL_COUNT, KIND_COUNT, TOOL_CHANNEL, TOOL_COUNT, TOOLS
+from fraudarena.advertisers import (
+    CHANNEL_COUNT,
+    KIND_COUNT,
+    MARK_COUNT,
+    NO_TOOL,
+    PAIR_COUNT,
+    TOOL_CHANNEL,
+    TOOL_COUNT,
+    TOOLS,
+)
 from fraudarena.numeric.focus import END_TURN, NEXT
 from fraudarena.numeric.order import begin_turn
+from fraudarena.state import NO_AD
 from tests.test_investigator.worlds import NUMERIC, TEXT
 
 seeds = st.integers(0, 2**32)
@@ -29,12 +39,27 @@ def scramble_hidden(lane, rng):
         ads["sharer"][unknown, channel] = rng.permutation(unknown)
     head["scale"], head["fraud_count"] = rng.random(), rng.integers(20)
     head["prizes"] = rng.integers(5, size=head["prizes"].shape)
+    head["misfiring_tool"] = rng.integers(NO_TOOL + 1)
+    for field, count in (("campaign_marks", MARK_COUNT), ("campaign_tools", PAIR_COUNT)):
+        head[field] = rng.integers(count, size=head[field].shape)
+
+
+def uncover_report(lane, source):
+    """Give it the truth of the one ad whose verdict may come back with the next step."""
+    head, delay = source.head, source.task["report_delay"]
+    if (
+        delay
+        and (due := head["awaited"][(head["budget"] - head["steps_left"] + 1) % delay]) != NO_AD
+    ):
+        lane.cases["kind"][due] = source.cases["kind"][due]
 
 
 def uncover(lane, source, index, tool):
     """Give the scrambled world just the facts that a pull is about to buy."""
     for field in ("kind", "cover", "blatant"):
         lane.cases[field][index] = source.cases[field][index]
+    if tool in (lane.head["misfiring_tool"], source.head["misfiring_tool"]):
+        lane.head["misfiring_tool"] = source.head["misfiring_tool"]
     if (channel := TOOL_CHANNEL[tool]) >= 0:
         lane.cases["sharer"][:, channel] = source.cases["sharer"][:, channel]
 
@@ -50,6 +75,7 @@ def test_the_numeric_view_shows_nothing_hidden(task_id, seed):
     while not done:
         action = rng.integers(END_TURN) if rng.random() < 0.8 else NEXT
         scramble_hidden(twin.lane, rng)
+        uncover_report(twin.lane, env.lane)
         if action < TOOL_COUNT:
             uncover(twin.lane, env.lane, env.lane.head["focus"], action)
         (seen, _, done, _, info), (twin_seen, _, twin_done, _, twin_info) = (
@@ -62,7 +88,9 @@ def test_the_numeric_view_shows_nothing_hidden(task_id, seed):
 
 
 @quick
-@given(seed=seeds, name=st.sampled_from(["reference", "random", "link_by_registrar"]))
+@given(
+    seed=seeds, name=st.sampled_from(["reference", "random", "link_by_registrar", "appeal_farming"])
+)
 def test_the_text_view_and_its_rewards_show_nothing_hidden(task_id, seed, name):
     env, rng = gym.make(TEXT, task_id=task_id, full_prompt=True), np.random.default_rng(seed)
     prompt, info = env.reset(seed=seed)
@@ -74,6 +102,7 @@ def test_the_text_view_and_its_rewards_show_nothing_hidden(task_id, seed, name):
         reply = policy(prompt, info)
         action = env.game.text.read(env.game.text.action, reply)
         scramble_hidden(twin.lane, rng)
+        uncover_report(twin.lane, env.lane)
         if action.investigation_target:
             index, tool = int(action.ad_id[3:]) - 1, TOOLS.index(action.investigation_target)
             uncover(twin.lane, env.lane, index, tool)

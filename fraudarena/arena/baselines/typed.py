@@ -18,7 +18,7 @@ from fraudarena.arena.match.reader import Creative, faults_of, subject_of, tool_
 from fraudarena.arena.numeric import fraudster
 from fraudarena.arena.rules.audit import NEW_ACCOUNT, is_biased, is_miscalibrated, verdict_faults
 from fraudarena.arena.rules.proposals import REUSED_TOOL, UNKNOWN_PULL_SHARE
-from fraudarena.baselines import EVERY_ACTION, typed_reviewer
+from fraudarena.baselines.both_views import EVERY_ACTION, typed_reviewer
 from fraudarena.models import (
     AdReviewObservation,
     AuditorObservation,

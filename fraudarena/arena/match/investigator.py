@@ -44,6 +44,7 @@ class MatchReview(ReviewEpisode):
     def note_payment(self, reward: float, total: float, error: str | None) -> None:
         """Take over what the referee has booked for the investigator."""
         self.last_reward, self._total, self.error = reward, total, error
+        self.take_report()
         self.news: list[Dossier] = []  # new or reworded since the investigator last moved
 
     def play(self, action: AdReviewAction) -> float:

@@ -103,7 +103,7 @@ def review_so_far(match: Match) -> list[str]:
 def investigator_instructions(match: Match) -> str:
     task = match.task
     return f"""\
-{review.INSTRUCTIONS}
+{review.instructions(task)}
 
 This review is a match of {task.max_rounds} rounds. Each round adds {task.arrivals} ads, and \
 {STEPS_PER_ARRIVAL} steps for each. Some are a fraudster's, who sees which tools you pull and can \
