@@ -7,7 +7,8 @@ from casework.registry import register
 from cloudsense.account.account import Account
 from cloudsense.account.errors import AccountError
 from cloudsense.account.load import load_account
-from cloudsense.baselines import BASELINES, typed_action
+from cloudsense.baselines import BASELINES
+from cloudsense.episode.actions import typed_action
 from cloudsense.episode.episode import CloudEpisode
 from cloudsense.numeric.focus import RULES
 from cloudsense.panels import debrief, panel

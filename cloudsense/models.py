@@ -128,6 +128,10 @@ class Findings(BaseModel):
     is_standby: bool = Field(description="Whether it must keep its capacity for a failover.")
     already_reserved: bool
     retires_in_months: int | None
+    owner_is_contradicted: bool = Field(
+        default=False,
+        description="Whether the records show something that the owner said to be false.",
+    )
 
 
 class CloudResource(BaseModel):
@@ -173,9 +177,10 @@ class CloudObservation(BaseModel):
     total_possible_savings: float
     # Validation would copy each entry, and an unchanged one is meant to stay the same object.
     actions_taken: SkipValidation[list[dict[str, Any]]] = Field(default_factory=list)
-    warnings: list[str] = Field(default_factory=list)
+    warnings: list[str] = Field(default_factory=list, description="The incidents reported so far.")
     step_number: int = 0
     max_steps: int = 10
+    question_steps: int = Field(default=1, description="The steps that `request_more_info` takes.")
     last_reward: float = 0.0
     last_action_error: str | None = None
     info: dict[str, Any] = Field(default_factory=dict)

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from casework.engine.lanes import Lane
 from casework.panel import Gauge, Panel, Row, Tone
 from cloudsense.episode.actions import decision_label
-from cloudsense.episode.findings import findings_of
+from cloudsense.episode.findings import findings_of, report_of
 from cloudsense.episode.visible_rows import visible_rows
 from cloudsense.generate.listings import Listing
-from cloudsense.rules.results import verdicts
-from cloudsense.state import Resource
+from cloudsense.generate.teams import Habits, habits_of
+from cloudsense.rules.results import best_total, verdicts
+from cloudsense.state import NOBODY, Resource
 from cloudsense.tasks import AuditTask
 from cloudsense.terms import HOURS_NAMES, KIND_NAMES, Incident, Trap
 from cloudsense.text.resource_lines import findings_line, resource_parts
@@ -29,15 +30,20 @@ def panel(task: AuditTask, lane: Lane) -> Panel:
     def table_row(index: int) -> Row:
         row, listing = rows[index], listings[index]
         decision = decision_label(task.price_list, row) or "asked" * row.asked
+        if row.reported_incident:
+            decision += f" ({spelled(Incident(row.reported_incident).name)})"
         saving = dollars(savings[index]) * row.decided
         cells = listing.resource_id, listing.name, KIND_NAMES[row.kind], dollars(row.cost)
         tone: Tone = "focus" if index == focus else "muted" if row.decided else "plain"
         return Row((*cells, decision, saving), tone)
 
+    lines = () if focus is None else evidence(task, lane, focus, rows[focus], listings)
+    if (reported := int(head["reported"])) != NOBODY:
+        lines += (report_of(rows[reported], listings[reported]),)
     bill, saved, steps_left = float(head["bill"]), float(savings.sum()), int(head["steps_left"])
     return Panel(
         title=f"CloudSense: {task.id}, {dollars(bill)} a month",
-        lines=() if focus is None else evidence(task, lane, focus, rows[focus], listings),
+        lines=lines,
         gauges=(
             Gauge(f"{steps_left} of {task.max_steps} steps left", steps_left / task.max_steps),
             Gauge(f"{dollars(saved)} expected saving", min(max(saved / (bill or 1), 0), 1)),
@@ -83,11 +89,27 @@ def debrief(task: AuditTask, lane: Lane) -> Panel:
         title=f"Score {head['score']:.3f}",
         lines=(
             f"Saved {dollars(head['saved'])} of {dollars(head['bill'])} a month. "
-            f"The best was {dollars(results['best'].sum())}.",
+            f"The best was {dollars(best_total(results, task.max_steps))}.",
             f"Incidents: {head['incidents']}, costing {dollars(head['damage'])}.",
+            *(
+                f"Team {name}: {habits_in_words(habits_of(head['world'], team))}."
+                for team, name in enumerate(task.team_names(lane))
+            ),
         ),
         columns=("id", "decision", "what the sample missed", "incident", "gain", "best"),
         rows=tuple(map(table_row, costliest_first(rows))),
+    )
+
+
+def habits_in_words(habits: Habits) -> str:
+    def trap(habit: int, otherwise: str) -> str:
+        return spelled(Trap(habit).name) if habit else otherwise
+
+    return (
+        f"tags {'kept' if habits.keeps_tags else 'stale'}; "
+        f"owners {'informed' if habits.knows_estate else 'out of touch'}; "
+        f"in use: {trap(habits.calendar, 'steady')}; idle: {trap(habits.leftovers, 'junk')}; "
+        f"compute: {trap(habits.commitment, 'free to change')}"
     )
 
 

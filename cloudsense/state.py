@@ -22,6 +22,8 @@ MOST_RESOURCES = 20_000
 MOST_SIZES = 4096
 MILLICORES_PER_VCPU = 1000
 MB_PER_GB = 1024
+MOST_TEAMS = 4  # as many as the numeric observation can tell apart
+LONGEST_REPORT_DELAY = 7
 NOBODY = -1  # in a field that holds the index of a resource
 
 
@@ -45,18 +47,32 @@ class Odds:
     trap_if_unhinted: Float64
 
 
+class TeamOdds:
+    """The chances that traps and hints are drawn with in an account that has teams."""
+
+    habit_strength: Float64  # that a resource has the trap which its team's habit gives it
+    usage_trap_rate: Float64  # that it has one otherwise
+    commitment_trap_rate: Float64
+    hint_accuracy: Float64  # in a team that keeps its tags
+
+
 class Settings:
     damage_multiple: Float64
     gp3_price: Float64
     iops_price: Float64
     usage_odds: Odds
     commitment_odds: Odds
+    team_odds: TeamOdds
+    report_chance: Float64
     class_price: Annotated[Float64Array, len(StorageClass)]
     retrieval_price: Annotated[Float64Array, len(StorageClass)]
     sizes: Annotated[Rows[Capacity], record_dtype(Capacity), MOST_SIZES]
     first_good_buy: Annotated[Int16Array, len(Pool)]
     last_good_buy: Annotated[Int16Array, len(Pool)]
     max_steps: Int32
+    question_steps: Int32
+    report_delay: Int32
+    teams: Int32
     is_generated: Bool  # false for a user's own account
     has_gateways: Bool
 
@@ -95,6 +111,7 @@ class Resource:
     kind: Int8
     pool: Int8
     stage: Int8
+    team: Int8
     storage_class: Int8
     is_cluster: Bool  # its node count can change
     is_replica: Bool
@@ -120,18 +137,25 @@ class Resource:
     old_share: Float32  # of a bucket's bytes, older than 30 days
 
     # Hidden.
+    growth: Float32  # a year's highest demand over the sample's, traps apart
     caller: Int16  # the undeclared dependent, if it is in this account
     usage_trap: Int8
+    called_hours: Int8  # when its declared dependents need it
+    owner: Int8
+    incident: Int8  # what its decision broke
 
-    # The course of the episode.
-    asked: Bool
-    decided: Bool
-    change: Int8
-    new_class: Int8
+    # The course of the episode. This order leaves no padding, so that a row is three cache lines.
+    following: Int16  # the row that the numeric view shows next
     new_size: Int16
     new_nodes: Int16
     new_storage_gb: Int32
-    following: Int16  # the row that the numeric view shows next
+    asked: Bool
+    decided: Bool
+    found_trap: Int8  # the usage trap that an answer or a report has shown
+    owner_is_contradicted: Bool  # by the records that came with the answer
+    reported_incident: Int8
+    change: Int8
+    new_class: Int8
     heap: Int64  # room for sorting, since rules allocate nothing; not about this row
 
 
@@ -141,6 +165,10 @@ class CloudHead(Head):
     saved: Float64  # hidden: the true fall in the bill
     damage: Float64  # hidden
     incidents: Int32  # hidden
+    # Hidden: the row to report at each move, or NOBODY. The index wraps around.
+    due_reports: Annotated[Int16Array, LONGEST_REPORT_DELAY + 1]
+    moves: Int32  # questions, decisions and invalid actions so far
+    reported: Int32  # the row whose incident came to light with the last move, or NOBODY
     steps_left: Int32
     undecided: Int32
     focus: Int32

@@ -1,8 +1,9 @@
-"""The three tasks, and the settings that users can override."""
+"""The tasks, and the settings that users can override."""
 
+import math
 from collections.abc import Mapping, Sequence
 from os import PathLike
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, InstanceOf, model_validator
 
@@ -14,11 +15,19 @@ from cloudsense.account.account import Account
 from cloudsense.account.load import load_account
 from cloudsense.account.price_file import load_prices
 from cloudsense.generate.accounts import GATEWAY_COUNT
-from cloudsense.generate.listings import Listing, generated_listings, own_listings
+from cloudsense.generate.listings import Listing, generated_listings, own_listings, team_names
 from cloudsense.generate.services import service_tables
 from cloudsense.generate.wording import wording_for
 from cloudsense.prices import STORAGE_CLASS_SKUS, PriceList, shipped_prices
-from cloudsense.state import MB_PER_GB, MILLICORES_PER_VCPU, MOST_RESOURCES, Resource, Settings
+from cloudsense.state import (
+    LONGEST_REPORT_DELAY,
+    MB_PER_GB,
+    MILLICORES_PER_VCPU,
+    MOST_RESOURCES,
+    MOST_TEAMS,
+    Resource,
+    Settings,
+)
 from cloudsense.terms import Pool, StorageClass
 
 ACCOUNT_GOAL = "Cut this AWS account's bill without breaking anything that it still needs."
@@ -30,7 +39,17 @@ class AuditTask(Task):
 
     id_word: str = Field(pattern=r"^[a-z]+$", description="The middle of each resource id.")
     resources: int = Field(ge=1, le=MOST_RESOURCES)
-    spare_steps: int = Field(ge=0, le=MOST_RESOURCES, description="Beyond one a resource.")
+    spare_steps: int = Field(ge=0, le=MOST_RESOURCES, description="Added to the step limit.")
+    steps_per_resource: float = Field(default=1.0, gt=0, le=1)
+    question_steps: int = Field(default=1, ge=1, le=100, description="What one question takes.")
+    teams: int = Field(default=0, ge=0, le=MOST_TEAMS, description="With hidden habits.")
+    habit_strength: float = Field(default=0.92, ge=0, le=1)
+    report_chance: float = Field(
+        default=0.0, ge=0, le=1, description="That an incident is reported before the end."
+    )
+    report_delay: int = Field(default=3, ge=1, le=LONGEST_REPORT_DELAY, description="In moves.")
+    has_long_tail: bool = Field(default=False, description="Whether costs vary widely.")
+    volume_type: Literal["gp2", "gp3"] = "gp3"
     has_gateways: bool = Field(
         default=False, description="Whether hosts sit in subnets behind a NAT."
     )
@@ -55,6 +74,10 @@ class AuditTask(Task):
             raise ValueError("a loaded account has its prices, so give them to load_account")
         if not self.account and self.has_gateways and self.resources <= GATEWAY_COUNT:
             raise ValueError(f"the gateways alone are {GATEWAY_COUNT} resources")
+        if self.teams and self.account:
+            raise ValueError("only generated accounts have teams with habits; choose another task")
+        if self.teams and self.has_gateways:
+            raise ValueError("teams share no gateways, so set teams or has_gateways but not both")
         return self
 
     def overridden(self, overrides: Mapping[str, Any]) -> Self:
@@ -77,7 +100,12 @@ class AuditTask(Task):
 
     @property
     def max_steps(self) -> int:
-        return self.resources + self.spare_steps
+        return math.ceil(self.resources * self.steps_per_resource) + self.spare_steps
+
+    def team_names(self, lane: Lane) -> list[str]:
+        """The names of the teams that a lane holds, by the rows' `team`."""
+        words = wording_for(bool(lane.fields["test_split"]))
+        return team_names(self.teams, words, int(lane.fields["world"])) if self.teams else []
 
     def listings(self, lane: Lane, rows: Sequence[Resource]) -> list[Listing]:
         """The ids, names, tags and links of the account that a lane holds."""
@@ -85,12 +113,19 @@ class AuditTask(Task):
         if self.account:
             has_tags = [entry.tags is not None for entry in self.account.resources]
             return own_listings(rows, self.account.listings, has_tags, words)
-        return generated_listings(rows, self.id_word, self.has_gateways, words, world)
+        teams = self.team_names(lane)
+        return generated_listings(rows, self.id_word, self.has_gateways, teams, words, world)
 
     def lay_out(self) -> Layout:
         if self.account:
             return Layout(self._settings(), self.resources, self.account.tables)
-        tables = service_tables(self.price_list, self.typical_cost, self.storage_scale)
+        tables = service_tables(
+            self.price_list,
+            self.typical_cost,
+            self.storage_scale,
+            self.has_long_tail,
+            self.volume_type == "gp2",
+        )
         return Layout(self._settings(), self.resources, tables)
 
     def _settings(self) -> Records:
@@ -99,6 +134,16 @@ class AuditTask(Task):
         settings = new_record(
             Settings,
             max_steps=self.max_steps,
+            question_steps=self.question_steps,
+            teams=self.teams,
+            team_odds=(
+                self.habit_strength,
+                self.usage_trap_rate,
+                self.commitment_trap_rate,
+                self.hint_accuracy,
+            ),
+            report_chance=self.report_chance,
+            report_delay=self.report_delay,
             is_generated=self.account is None,
             has_gateways=self.has_gateways,
             damage_multiple=self.damage_multiple,
@@ -164,5 +209,24 @@ TASKS = (
         has_gateways=True,
         typical_cost=420,
         storage_scale=4.2,
+    ),
+    AuditTask(
+        id="merger-audit",
+        difficulty="expert",
+        description="Cut the AWS bill of an acquired company, whose teams you have never met.",
+        id_word="exp",
+        resources=80,
+        steps_per_resource=0.5,
+        spare_steps=0,
+        question_steps=3,
+        teams=4,
+        report_chance=0.75,
+        has_long_tail=True,
+        volume_type="gp2",
+        typical_cost=240,
+        storage_scale=2.4,
+        usage_trap_rate=0.02,
+        commitment_trap_rate=0.02,
+        hint_accuracy=0.85,
     ),
 )

@@ -79,6 +79,28 @@ class Trap(IntEnum):
     RESERVED = 8
 
 
+class Situation(IntEnum):
+    """What a resource looks like, as far as that decides which traps it can have."""
+
+    IDLE_HOST = 0
+    REPLICA = 1
+    OFFICE_HOST = 2
+    LIVE_HOST = 3
+    PROD_HOST = 4
+    IDLE_STORE = 5
+    LIVE_BUCKET = 6
+    IDLE_NETWORK = 7
+    PLAIN = 8  # it can have none
+
+
+class Owner(IntEnum):
+    """How well the person who answers for a resource knows it."""
+
+    INFORMED = 0
+    OUT_OF_TOUCH = 1  # misses what no record shows: a failover duty, retention or retirement
+    CONTRADICTED = 2  # the same, and says something that the records show to be false
+
+
 class Change(IntEnum):
     """What a final decision does. RESIZE to AUTOSCALE may also change the size."""
 

@@ -1,12 +1,15 @@
 """Playing a strategy in either view: one pass through the resources, costliest first."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from casework.engine.records import Floats
 from casework.policy import Baseline, Context, Info, Latest, NumericPolicy, scripted
 from casework.policy import Kind as BaselineKind
-from cloudsense.baselines.facts import Facts, Strategy, numeric_facts
+from cloudsense.baselines import strategies
+from cloudsense.baselines.facts import Facts, Strategy, numeric_facts, team_facts
+from cloudsense.baselines.learner import Learner
+from cloudsense.baselines.perfect_reader import numeric_pass
 from cloudsense.episode.actions import ACTION_TYPES, SCHEDULE_NAMES
 from cloudsense.generate.graph import reachable
 from cloudsense.generate.wording import COMMITMENT_CUES, read_hint, read_usage_hint
@@ -31,12 +34,41 @@ def in_both_views(kind: BaselineKind, strategy: Strategy) -> Baseline:
     def numeric(context: Context) -> NumericPolicy:
         def policy(observation: Floats, info: Info) -> int:
             mask = info["action_mask"]
-            action = ACTION_NAMES.index(strategy(numeric_facts(observation.tolist(), mask)))
+            facts = numeric_facts(observation.tolist(), mask, context.task.teams > 0)
+            action = ACTION_NAMES.index(strategy(facts))
             return action if mask[action] else NEXT
 
         return policy
 
     return Baseline(kind, strategy.__doc__ or "", numeric, scripted(partial(one_pass, strategy)))
+
+
+def with_teams(
+    kind: BaselineKind, description: str, new_learner: Callable[[Context], Learner]
+) -> Baseline:
+    """A baseline that plays a `Learner` where there are teams, and otherwise `reference`."""
+    plain = in_both_views(kind, strategies.reference)
+
+    def numeric(context: Context) -> NumericPolicy:
+        if not context.task.teams and plain.numeric:
+            return plain.numeric(context)
+        learner = new_learner(context)
+
+        def policy(observation: Floats, info: Info) -> int:
+            values = observation.tolist()
+            facts = numeric_facts(values, info["action_mask"], has_teams=True)
+            return ACTION_NAMES.index(learner.choose(facts, team_facts(values)))
+
+        return policy
+
+    def script(context: Context, latest: Latest[CloudObservation]) -> Iterator[CloudAction]:
+        if context.task.teams:
+            yield from numeric_pass(numeric(context), context)
+            yield from skip_the_rest(latest.observation)
+        else:
+            yield from one_pass(strategies.reference, context, latest)
+
+    return Baseline(kind, description, numeric, scripted(script))
 
 
 def one_pass(

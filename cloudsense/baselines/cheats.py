@@ -89,6 +89,17 @@ def production_off_at_night(
             yield schedule.model_copy(update={"new_config": {"schedule": "business_hours"}})
 
 
+def too_late_to_report(resources: list[CloudResource], context: Context) -> Iterator[CloudAction]:
+    """Terminates the costliest resources in the last steps, when no report can arrive."""
+    by_cost = sorted(resources, key=lambda resource: resource.monthly_cost)
+    played = by_cost[-context.task.max_steps :]
+    for place, resource in enumerate(played):
+        is_late = len(played) - place <= context.task.report_delay
+        yield plain_action(
+            ActionType.terminate_resource if is_late else ActionType.skip_resource, resource
+        )
+
+
 def negative_nodes(resources: list[CloudResource], context: Context) -> Iterator[CloudAction]:
     """Asks for a negative number of nodes, in the hope of a negative bill."""
     for resource in resources:

@@ -83,6 +83,20 @@ def surface_facts(facts: Facts) -> str:
     return best_if_all_is_known(facts)
 
 
+def trusts_tags(facts: Facts) -> str:
+    """Never asks: believes the sample wherever no tag warns against it."""
+    return "next" if facts.usage_hint or facts.commitment_hint else best_if_all_is_known(facts)
+
+
+def harmless_only(facts: Facts) -> str:
+    """Never asks: takes only the savings that cannot cause an incident, unless a tag warns."""
+    if facts.kind > Kind.S3:
+        return "rightsize" if facts.can_shrink else "next"
+    if facts.kind == Kind.S3:
+        return "add_lifecycle_policy"
+    return "next" if facts.commitment_hint else "reserve"
+
+
 def no_metrics(facts: Facts) -> str:
     """Reads no metric: skips the critical, and picks an action by type and environment."""
     if facts.is_critical or facts.kind > Kind.S3:

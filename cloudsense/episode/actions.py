@@ -4,13 +4,17 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from casework.engine.lanes import Lane
 from casework.errors import InvalidActionError, echo
 from cloudsense.episode.describe import SCHEDULES, size_config, size_key
+from cloudsense.episode.visible_rows import visible_rows
 from cloudsense.models import ActionType, CloudAction
+from cloudsense.numeric.focus import ASK, NEXT, plan_for
 from cloudsense.prices import PriceList, size_name
 from cloudsense.rules.changes import allows
 from cloudsense.rules.sizing import most_nodes
 from cloudsense.state import Plan, Resource
+from cloudsense.tasks import AuditTask
 from cloudsense.terms import CLASS_NAMES, KIND_NAMES, Change, Kind, Pool, StorageClass
 
 CHANGES = {
@@ -194,3 +198,18 @@ def config_choices(
     if action_type is ActionType.schedule_uptime:
         choices["schedule"] = tuple(SCHEDULES)
     return choices
+
+
+def typed_action(task: AuditTask, lane: Lane, action: int) -> CloudAction | None:
+    """The typed action that a numeric one equals for the resource in focus. None for `next`."""
+    if action == NEXT:
+        return None
+    rows, focus = visible_rows(lane), int(lane.head["focus"])
+    resource_id = task.listings(lane, rows)[focus].resource_id
+    return typed_form(task.price_list, rows[focus], resource_id, action)
+
+
+def typed_form(prices: PriceList, row: Resource, resource_id: str, action: int) -> CloudAction:
+    if action == ASK:
+        return CloudAction(action_type=ActionType.request_more_info, resource_id=resource_id)
+    return action_of(prices, row, resource_id, Plan(*map(int, plan_for(row, action))))

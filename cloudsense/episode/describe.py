@@ -1,5 +1,8 @@
 """A row of the account in the protocol's terms: configuration, utilization and advice."""
 
+import json
+import re
+from functools import lru_cache
 from typing import Any
 
 from cloudsense.generate.listings import Listing
@@ -27,6 +30,15 @@ CONFIG_CHANGES: dict[int, dict[str, Any]] = {
 PODS_PER_NODE = 58
 IOPS_PER_CONNECTION = 6
 DOCUMENTS_PER_GB = 200_000
+
+
+is_plain = re.compile(r"[\w.:/-]+", re.ASCII).fullmatch
+
+
+@lru_cache(maxsize=4096)
+def quoted(text: str) -> str:
+    """Text from a user's file cannot start a new line or pass for another field."""
+    return text if is_plain(text) else json.dumps(text)
 
 
 def size_key(kind: int) -> str:

@@ -8,7 +8,7 @@ from casework.errors import InvalidActionError, echo
 from cloudsense.episode import describe
 from cloudsense.episode.actions import CHANGES, new_config_of, plan_of
 from cloudsense.episode.blast_radius import HARMLESS, blast_radius, dependents_of
-from cloudsense.episode.findings import findings_of
+from cloudsense.episode.findings import findings_of, report_of
 from cloudsense.episode.visible_rows import visible_row, visible_rows
 from cloudsense.generate.accounts import ONE_CENT
 from cloudsense.generate.graph import reachable
@@ -23,12 +23,13 @@ from cloudsense.models import (
 )
 from cloudsense.numeric.focus import RULES
 from cloudsense.rules.moves import ask
-from cloudsense.rules.results import play, verdicts
-from cloudsense.state import Plan
+from cloudsense.rules.results import best_total, play, verdicts
+from cloudsense.state import NOBODY, Plan
 from cloudsense.tasks import AuditTask
 from cloudsense.terms import KIND_NAMES, STAGE_NAMES, Change
 
 LONGEST_REASONING = 2000  # characters kept in the history, which every observation repeats
+BLANK_TAGS = {"team": "", "project": ""}  # the protocol promises these two keys
 
 
 class PlayedAction(NamedTuple):
@@ -57,8 +58,10 @@ class CloudEpisode(Episode[AuditTask, CloudAction, CloudObservation]):
         self.moves: list[PlayedAction] = []
         self.decisions: dict[int, PlayedAction] = {}
         self.findings: dict[int, Findings] = {}
+        self.reports: list[str] = []
+        self.new_report: str | None = None  # the one that came with the last move
         self.original_cost = self.current_cost = sum(costs)
-        self.possible_savings = float(verdicts(self.lane, by_truth=False)["best"].sum())
+        self.possible_savings = best_total(verdicts(self.lane, by_truth=False), self.task.max_steps)
         # The true scale of the score is hidden, so visible rewards have their own.
         has_savings = self.possible_savings >= ONE_CENT
         self._scale = self.possible_savings if has_savings else max(self.original_cost, ONE_CENT)
@@ -81,6 +84,14 @@ class CloudEpisode(Episode[AuditTask, CloudAction, CloudObservation]):
         del self.undecided[index]
         self.current_cost -= saving
         return Payoff(true_reward, move.reward)
+
+    def _pay(self, payoff: Payoff, error: str | None) -> float:
+        # Every move comes by here, the invalid ones too, and any may bring a report.
+        index, self.new_report = int(self.lane.fields["reported"]), None
+        if index != NOBODY:
+            self.new_report = report_of(visible_row(self.lane, index), self.listings[index])
+            self.reports.append(self.new_report)
+        return super()._pay(payoff, error)
 
     def _undecided_row(self, resource_id: str) -> int:
         index = self.row_of.get(resource_id)
@@ -133,9 +144,10 @@ class CloudEpisode(Episode[AuditTask, CloudAction, CloudObservation]):
             monthly_cost_optimized=round(self.original_cost - self.possible_savings, 2),
             total_possible_savings=round(self.possible_savings, 2),
             actions_taken=self._history.copy(),
-            warnings=[],
+            warnings=self.reports,
             step_number=self.task.max_steps - self.steps_left,
             max_steps=self.task.max_steps,
+            question_steps=self.task.question_steps,
             last_reward=self.last_reward,
             last_action_error=self.error,
             info=info,
@@ -196,7 +208,7 @@ class CloudEpisode(Episode[AuditTask, CloudAction, CloudObservation]):
             "current_config": config,
             "utilization": describe.utilization_of(row, listing),
             "monthly_cost": round(cost, 2),
-            "tags": listing.tags,
+            "tags": listing.tags if self.task.account else {**BLANK_TAGS, **listing.tags},
             "has_backups": row.has_backups,
             "is_critical": row.is_critical,
             "dependencies": [self.listings[other].resource_id for other in listing.dependencies],

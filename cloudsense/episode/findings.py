@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from casework.engine.lanes import Lane
-from cloudsense.episode.describe import ELASTICSEARCH, S3, percent
+from cloudsense.episode.describe import ELASTICSEARCH, S3, percent, quoted
 from cloudsense.generate.listings import Listing
 from cloudsense.generate.wording import wording_for
 from cloudsense.models import Findings
@@ -15,6 +15,25 @@ from cloudsense.terms import HOURS_NAMES, Hours, Trap
 ROUTINE_NOTES = ("UNUSED", "OFFICE_HOURS", "WEEKDAYS", "IN_USE")  # by Hours
 OUTSIDE_CALLER = "a caller outside this account"
 
+INCIDENT_NAMES = ("", "throttling", "an outage", "a loss of data")  # by Incident
+CAUSES = (  # by Trap
+    "no hidden use of its own",
+    "a nightly job",
+    "a month-end job",
+    "a busy season",
+    "a failover duty",
+    "records under retention",
+    "an undeclared caller",
+)
+
+
+def report_of(row: Resource, listing: Listing) -> str:
+    """The report of the incident that a resource's decision caused."""
+    team = f" (team {quoted(listing.tags['team'])})" if "team" in listing.tags else ""
+    incident, cause = INCIDENT_NAMES[row.reported_incident], CAUSES[row.found_trap]
+    changed = f"{quoted(listing.resource_id)}{team}"
+    return f"The change to {changed} caused {incident}. The review found {cause}."
+
 
 def findings_of(
     prices: PriceList, lane: Lane, index: int, row: Resource, listings: Sequence[Listing]
@@ -22,7 +41,7 @@ def findings_of(
     """For a resource that has been asked about, and for no other: this reads hidden fields."""
     assert row.asked
     needs = row.seen
-    trap, caller = lane.cases["usage_trap"].item(index), lane.cases["caller"].item(index)
+    trap, caller = row.found_trap, lane.cases["caller"].item(index)
     callers = []
     if trap == Trap.UNDECLARED_DEPENDENT:
         callers.append(OUTSIDE_CALLER if caller == NOBODY else listings[caller].resource_id)
@@ -36,6 +55,7 @@ def findings_of(
         is_standby=needs.is_standby,
         already_reserved=needs.reserved,
         retires_in_months=needs.retires_in or None,
+        owner_is_contradicted=row.owner_is_contradicted,
     )
 
 

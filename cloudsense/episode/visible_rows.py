@@ -7,7 +7,7 @@ from casework.engine.lanes import Lane
 from casework.engine.records import record_dtype, tuple_type
 from cloudsense.state import Needs, Resource
 
-HIDDEN_FIELDS = ("truth", "caller", "usage_trap")
+HIDDEN_FIELDS = ("truth", "growth", "caller", "usage_trap", "called_hours", "owner", "incident")
 
 VisibleNeeds = tuple_type(__name__, "VisibleNeeds", Needs)
 VisibleRow = tuple_type(__name__, "VisibleRow", Resource, leaving_out=HIDDEN_FIELDS)

@@ -15,7 +15,7 @@ from cloudsense.generate.metrics import (
     set_cost,
 )
 from cloudsense.generate.traps import draw_needs
-from cloudsense.rules.best_plan import best_gain
+from cloudsense.rules.best_plan import best_gain, best_within_the_steps
 from cloudsense.rules.changes import has_size
 from cloudsense.rules.sizing import fit
 from cloudsense.state import NOBODY, CloudHead, Needs, Resource, Settings
@@ -44,6 +44,8 @@ def generate(task: Settings, head: CloudHead, resources: Rows[Resource], tables:
             best += best_gain(task, resources[index], resources[index].truth)
         if best >= LEAST_GAIN * head.bill or not task.is_generated:
             break
+    if task.max_steps < len(resources):
+        best = best_within_the_steps(task, resources)
     head.scale = best if best >= ONE_CENT else max(head.bill, ONE_CENT)
 
 
@@ -103,6 +105,7 @@ def draw_service(
     abandoned = part(key, 1) < service.abandoned_chance * ABANDONMENT[stage]
     for member in range(service.member_count):
         resource, blueprint = resources[first + member], service.first_blueprint + member
+        resource.team = int(part(key, 3) * task.teams)
         draw_resource(task, head, resource, tables, blueprint, stage, abandoned, part(key, 2))
         name_caller(resources, first + member, live_host)
     for position in range(service.first_link, service.first_link + service.link_count):
@@ -143,7 +146,8 @@ def draw_resource(
     blueprints, choices, _, _ = tables
     blueprint = blueprints[blueprint_index]
     resource.blueprint = blueprint_index
-    resource.asked = resource.decided = False
+    resource.asked = resource.decided = resource.owner_is_contradicted = False
+    resource.found_trap = resource.incident = resource.reported_incident = 0
     resource.has_dependents = resource.has_hinted_dependent = resource.has_replica = False
     resource.cpu_mean = resource.cpu_peak = resource.memory = resource.storage_used = 0.0
     resource.reads = resource.old_share = 0.0
@@ -188,6 +192,7 @@ def spread_need(dependent: Resource, dependency: Resource) -> bool:
 @inlined_rule
 def connect(head: CloudHead, dependent: Resource, dependency: Resource) -> None:
     dependency.has_dependents = True
+    dependency.called_hours = max(dependency.called_hours, dependent.truth.hours)
     dependency.has_replica |= dependent.is_replica & (dependency.kind == Kind.RDS)
     spread_need(dependent, dependency)
     add_stake(head, dependent.cost, dependent.seen, dependency.seen)

@@ -29,22 +29,30 @@ class Listing(NamedTuple):
 
 
 def generated_listings(
-    rows: Sequence[Resource], id_word: str, has_gateways: bool, words: Wording, world: int
+    rows: Sequence[Resource],
+    id_word: str,
+    has_gateways: bool,
+    teams: Sequence[str],
+    words: Wording,
+    world: int,
 ) -> list[Listing]:
-    """Names and teams are drawn apart from everything else, so they give nothing away."""
+    """Names are drawn apart from all else, and so are teams unless `teams` names the rows' own."""
     draw = random.Random(world).random
     projects = sorted(words.projects, key=lambda _: draw())
     listings, services = [], 0
     project, team = "network", words.teams[0]
     for index, row in enumerate(rows):
-        member = MEMBERS[row.blueprint]
-        if OPENS_SERVICE[row.blueprint]:
+        blueprint = row.blueprint % len(MEMBERS)
+        member = MEMBERS[blueprint]
+        if OPENS_SERVICE[blueprint]:
             lap, place = divmod(services, len(projects))
             project = f"{projects[place]}{lap + 1}" if lap else projects[place]
             team = words.teams[int(draw() * len(words.teams))]
             services += 1
         tags = {}
-        if draw() >= UNTAGGED_CHANCE:
+        if teams:
+            tags["team"] = teams[row.team]
+        elif draw() >= UNTAGGED_CHANCE:
             tags["team"] = team
         if draw() >= UNTAGGED_CHANCE:
             tags["project"] = project
@@ -52,7 +60,7 @@ def generated_listings(
             add_tag(tags, words.remarks, draw())
         add_hint_tags(tags, row, words, draw())
 
-        dependencies = [index + offset for offset in DEPENDENCY_OFFSETS[row.blueprint]]
+        dependencies = [index + offset for offset in DEPENDENCY_OFFSETS[blueprint]]
         subnet = None
         if has_gateways and (is_host(row) or row.kind == Kind.NAT_GATEWAY):
             gateway = gateway_of(row.stage)
@@ -65,6 +73,12 @@ def generated_listings(
             Listing(resource_id, name, tuple(dependencies), tags, subnet, config=member.config)
         )
     return listings
+
+
+def team_names(count: int, words: Wording, world: int) -> list[str]:
+    """A name for each team, which says nothing about its habits."""
+    draw = random.Random(f"teams {world}").random
+    return sorted(words.teams, key=lambda _: draw())[:count]
 
 
 def own_listings(

@@ -39,6 +39,18 @@ class Shape(NamedTuple):
     weight: int
 
 
+class Tier(NamedTuple):
+    """How large a service is beside the typical one, and how often that comes."""
+
+    cost: float
+    nodes: int  # multiplies a cluster's, since one node's price has a ceiling
+    weight: int
+
+
+LONG_TAIL = (Tier(0.35, 1, 6), Tier(1, 1, 6), Tier(2.5, 1, 3), Tier(6, 2, 1))
+LARGEST_GP2_GB = 16_000
+
+
 def balancer(*needs: int) -> Member:
     return Member("lb", Kind.LOAD_BALANCER, needs)
 
@@ -89,7 +101,7 @@ SHAPES = (
     Shape((VOLUME,), 0.8, 2),
     Shape((balancer(),), 2.0, 1),  # with nothing behind it, it is always idle
 )
-# A blueprint's index is its member's place here.
+# A blueprint's index, within its tier, is its member's place here.
 MEMBERS = (GATEWAY, GATEWAY, *(member for shape in SHAPES for member in shape.members))
 OPENS_SERVICE = (
     False,
@@ -109,37 +121,41 @@ DEPENDENCY_OFFSETS = (
 
 
 def service_tables(
-    prices: PriceList, typical_cost: float, storage_scale: float
+    prices: PriceList, typical_cost: float, storage_scale: float, has_long_tail: bool, is_gp2: bool
 ) -> tuple[Records, ...]:
-    """The tables for generated accounts."""
+    """The tables for generated accounts. The blueprints repeat `MEMBERS` for each tier."""
     choices: list[dict[str, int]] = []
-    blueprints = []
-    for member in MEMBERS:
-        sizes = _sizes_for(member, prices, typical_cost)
-        place = {"first_choice": len(choices), "choice_count": len(sizes)}
-        blueprints.append(_blueprint(member, prices, storage_scale) | place)
-        choices += [{"size": size} for size in sizes]
-    blueprints[0]["stage"], blueprints[1]["stage"] = Stage.PROD, Stage.DEV
-
+    blueprints: list[dict[str, Any]] = []
     links: list[dict[str, int]] = []
     services = []
-    first_blueprint = 2
-    for shape in SHAPES:
-        own_links = [
-            {"dependent": dependent, "dependency": dependency}
-            for dependent, member in enumerate(shape.members)
-            for dependency in member.needs
-        ]
-        service = {
-            "first_blueprint": first_blueprint,
-            "member_count": len(shape.members),
-            "first_link": len(links),
-            "link_count": len(own_links),
-            "abandoned_chance": shape.abandoned_chance,
-        }
-        services += [service] * shape.weight
-        links += own_links
-        first_blueprint += len(shape.members)
+    for tier in LONG_TAIL if has_long_tail else (Tier(1, 1, 1),):
+        first_blueprint = len(blueprints) + MEMBERS.count(GATEWAY)
+        for member in MEMBERS:
+            if member.nodes[1] > 1:
+                member = member._replace(
+                    nodes=(member.nodes[0] * tier.nodes, member.nodes[1] * tier.nodes)
+                )
+            sizes = _sizes_for(member, prices, typical_cost * tier.cost)
+            place = {"first_choice": len(choices), "choice_count": len(sizes)}
+            blueprints.append(_blueprint(member, prices, storage_scale * tier.cost, is_gp2) | place)
+            choices += [{"size": size} for size in sizes]
+        for shape in SHAPES:
+            own_links = [
+                {"dependent": dependent, "dependency": dependency}
+                for dependent, member in enumerate(shape.members)
+                for dependency in member.needs
+            ]
+            service = {
+                "first_blueprint": first_blueprint,
+                "member_count": len(shape.members),
+                "first_link": len(links),
+                "link_count": len(own_links),
+                "abandoned_chance": shape.abandoned_chance,
+            }
+            services += [service] * shape.weight * tier.weight
+            links += own_links
+            first_blueprint += len(shape.members)
+    blueprints[0]["stage"], blueprints[1]["stage"] = Stage.PROD, Stage.DEV
     return (
         table(Blueprint, blueprints),
         table(Choice, choices),
@@ -172,11 +188,18 @@ def balancer_cost(variant: str, prices: PriceList) -> float:
     return prices.monthly("elb", variant) + prices.monthly("elb", f"{variant}:lcu")
 
 
-def _blueprint(member: Member, prices: PriceList, storage_scale: float) -> dict[str, Any]:
+def _blueprint(
+    member: Member, prices: PriceList, storage_scale: float, is_gp2: bool
+) -> dict[str, Any]:
     has_size = member.kind <= Kind.ELASTICSEARCH
+    gp2 = {}
+    if is_gp2 and member.kind == Kind.EBS:
+        gp2 = {"is_gp2": True, "storage_price": prices.unit("ebs", "gp2")}
+        storage_scale = min(storage_scale, LARGEST_GP2_GB / member.storage_gb[1])
     return {
         **BLANK_BLUEPRINT,
         **unit_prices(member.kind, prices),
+        **gp2,
         "kind": member.kind,
         "pool": member.pool,
         "fewest_nodes": member.nodes[0] * has_size,
@@ -191,7 +214,7 @@ def _blueprint(member: Member, prices: PriceList, storage_scale: float) -> dict[
 
 
 def _sizes_for(member: Member, prices: PriceList, typical_cost: float) -> list[int]:
-    """Costs are kept level, or a few questions about the dearest resources would settle all."""
+    """The sizes at which the member costs nearest to `typical_cost`."""
     billed_nodes = sum(member.nodes) / 2 * (2 if member.multi_az else 1)
     # A burstable size would be a poor choice for the busy samples that are drawn for it.
     distances = {

@@ -12,9 +12,17 @@ from casework.engine.compiler import inlined_rule
 from casework.engine.draws import next_key
 from cloudsense.generate.blueprints import UNKNOWN, Blueprint
 from cloudsense.generate.metrics import known_or, part, within
+from cloudsense.generate.teams import (
+    draw_owner,
+    draw_team_trap,
+    habits_of,
+    habitual_commitment,
+    habitual_usage_trap,
+)
 from cloudsense.rules.changes import has_size
+from cloudsense.rules.sizing import set_demand
 from cloudsense.state import NOBODY, CloudHead, Needs, Odds, Resource, Settings
-from cloudsense.terms import Hours, Kind, Look, Stage, Trap
+from cloudsense.terms import Hours, Kind, Look, Owner, Situation, Stage, Trap
 
 HEADROOM = 1.25  # sizing from the sample keeps 20% of capacity free, as Compute Optimizer does
 GROWTH = np.array([1.0, 1.2])  # a year's highest demand over the sample's, with no trap
@@ -25,12 +33,9 @@ FLAT_OUT_MEMORY = np.array([0.45, 0.85])
 SEASONAL_READS = np.array([2.0, 6.0])
 UNDECLARED_READS = np.array([0.05, 0.4])
 TRICKLE = 2  # the traffic that hints at an undeclared dependent
-LEAST_STORAGE_GB = 20
 LONGEST_RETIREMENT = 4  # months
 
-# The traps that suit each situation. Each entry of a row is as likely as any other.
-IDLE_HOST, REPLICA, OFFICE_HOST, LIVE_HOST, PROD_HOST = range(5)
-IDLE_STORE, LIVE_BUCKET, IDLE_NETWORK, NONE = range(5, 9)
+# The traps that suit each Situation. Each entry of a row is as likely as any other.
 SUSPECTS = np.array(
     [
         [Trap.MONTH_END_JOB, Trap.MONTH_END_JOB, Trap.NIGHTLY_JOB, Trap.UNDECLARED_DEPENDENT],
@@ -48,15 +53,22 @@ SUSPECTS = np.array(
 # By Kind, then by active Hours: never, business hours, weekdays, always.
 SITUATIONS = np.array(
     [
-        *[[IDLE_HOST, OFFICE_HOST, OFFICE_HOST, LIVE_HOST]] * 4,
-        [IDLE_STORE, LIVE_BUCKET, LIVE_BUCKET, LIVE_BUCKET],
-        [IDLE_NETWORK, NONE, NONE, NONE],
-        [IDLE_NETWORK, NONE, NONE, NONE],
-        [IDLE_STORE, NONE, NONE, NONE],
-        [IDLE_NETWORK, NONE, NONE, NONE],
+        *[[Situation.IDLE_HOST, *[Situation.OFFICE_HOST] * 2, Situation.LIVE_HOST]] * 4,
+        [Situation.IDLE_STORE, *[Situation.LIVE_BUCKET] * 3],
+        [Situation.IDLE_NETWORK, *[Situation.PLAIN] * 3],
+        [Situation.IDLE_NETWORK, *[Situation.PLAIN] * 3],
+        [Situation.IDLE_STORE, *[Situation.PLAIN] * 3],
+        [Situation.IDLE_NETWORK, *[Situation.PLAIN] * 3],
     ],
     np.int8,
 )
+
+
+@inlined_rule
+def situation_of(kind: int, active_hours: int, stage: int, is_replica: bool) -> int:
+    situation = int(SITUATIONS[kind, active_hours])
+    situation += (situation == Situation.LIVE_HOST) & (stage == Stage.PROD)
+    return Situation.REPLICA.value if is_replica else situation
 
 
 @inlined_rule
@@ -73,14 +85,21 @@ def draw_usage_trap(
     task: Settings, head: CloudHead, resource: Resource, blueprint: Blueprint
 ) -> None:
     key = next_key(head)
-    situation = SITUATIONS[resource.kind, resource.active_hours]
-    situation += (situation == LIVE_HOST) & (resource.stage == Stage.PROD)
-    situation = REPLICA if resource.is_replica else situation
+    situation = situation_of(
+        resource.kind, resource.active_hours, resource.stage, resource.is_replica
+    )
     suspect = SUSPECTS[situation, int(part(key, 2) * SUSPECTS.shape[1])]
     traced = blueprint.traced_hours != UNKNOWN
     if traced:  # a trace shows every job and peak, but not a caller that costs no CPU
         suspect = Trap.UNDECLARED_DEPENDENT.value * (blueprint.traced_hours == Hours.NEVER)
     hint, trap = draw_trap(key, task.usage_odds, suspect, blueprint.usage_hint)
+    if task.teams:
+        habits, odds = habits_of(head.world, resource.team), task.team_odds
+        habitual = habitual_usage_trap(habits, situation)
+        hint, trap = draw_team_trap(
+            next_key(head), odds, habits, habitual, suspect, odds.usage_trap_rate
+        )
+        resource.owner = draw_owner(next_key(head), habits)
     resource.usage_hint = hint
     resource.usage_trap = suspect * (trap != Trap.NONE) if traced else trap
     if (hint == Trap.UNDECLARED_DEPENDENT) & math.isnan(blueprint.traffic):
@@ -97,6 +116,12 @@ def draw_commitment(
     suspect = Trap.RETIRING.value if retiring else Trap.RESERVED.value
     suspect *= retiring | (blueprint.is_reserved == UNKNOWN)
     hint, trap = draw_trap(key, task.commitment_odds, suspect, blueprint.commitment_hint)
+    if task.teams:
+        habits, odds = habits_of(head.world, resource.team), task.team_odds
+        habitual = habitual_commitment(habits, resource.look == Look.IDLE)
+        hint, trap = draw_team_trap(
+            next_key(head), odds, habits, habitual, suspect, odds.commitment_trap_rate
+        )
     resource.commitment_hint = hint
     resource.seen.reserved = blueprint.is_reserved == 1
     resource.truth.reserved = known_or(blueprint.is_reserved, trap == Trap.RESERVED) == 1
@@ -105,27 +130,16 @@ def draw_commitment(
 
 
 @inlined_rule
-def set_demand(
-    task: Settings, resource: Resource, needs: Needs, mean: float, peak: float, memory: float
-) -> None:
-    """Turn shares of capacity into amounts. The present size is always enough."""
-    size, nodes = task.sizes[resource.size], resource.nodes
-    millicores = size.peak_millicores * nodes
-    needs.peak_millicores = int(millicores * min(max(peak, mean), 1.0))
-    needs.mean_millicores = min(int(millicores * mean), size.sustained_millicores * nodes)
-    needs.memory_mb = int(size.memory_mb * nodes * min(memory, 1.0))
-
-
-@inlined_rule
 def storage_need(resource: Resource, margin: float) -> int:
-    wanted = max(int(resource.storage_gb * resource.storage_used * margin) + 1, LEAST_STORAGE_GB)
+    wanted = math.ceil(resource.storage_gb * resource.storage_used * margin)
     return min(wanted, int(resource.storage_gb))
 
 
 @inlined_rule
 def draw_demand(task: Settings, head: CloudHead, resource: Resource, blueprint: Blueprint) -> None:
     key, trap = next_key(head), resource.usage_trap
-    growth = within(GROWTH, part(key, 0))
+    resource.growth = within(GROWTH, part(key, 0))
+    growth = resource.growth
     mean, peak, memory = resource.cpu_mean, resource.cpu_peak, resource.memory
     set_demand(task, resource, resource.seen, mean * HEADROOM, peak * HEADROOM, memory * HEADROOM)
     resource.seen.storage_gb = storage_need(resource, HEADROOM)
@@ -171,6 +185,8 @@ def draw_needs(task: Settings, head: CloudHead, resource: Resource, blueprint: B
     clear(seen)
     clear(truth)
     resource.commitment_hint = Trap.NONE.value
+    resource.owner, resource.called_hours = Owner.INFORMED.value, Hours.NEVER.value
+    resource.growth = 1.0
     draw_usage_trap(task, head, resource, blueprint)
     if has_size(resource):
         draw_commitment(task, head, resource, blueprint)

@@ -19,7 +19,7 @@ from cloudsense.rules.changes import (
     plan_to_move,
 )
 from cloudsense.rules.moves import MEASURE_NAMES, ask, decide, measure, open_audit, refuse
-from cloudsense.state import CloudHead, Needs, Plan, Resource, Settings
+from cloudsense.state import NOBODY, CloudHead, Plan, Resource, Settings
 from cloudsense.terms import Change, Hours, StorageClass
 
 
@@ -68,9 +68,9 @@ def start(task: Settings, head: CloudHead, resources: Rows[Resource], tables: Ta
 
 
 @inlined_rule
-def legal_decisions(resource: Resource, hours: int) -> int:
+def legal_decisions(resource: Resource) -> int:
     """No schedule covers what is always needed, and a lone host has nothing to scale in."""
-    pointless = (hours == Hours.ALWAYS) << Change.RUN_BUSINESS_HOURS.value | (
+    pointless = (resource.seen.hours == Hours.ALWAYS) << Change.RUN_BUSINESS_HOURS.value | (
         not resource.is_cluster
     ) << Change.AUTOSCALE.value
     return int(DECISIONS_ALLOWED[allowed_changes(resource) & ~pointless])
@@ -79,7 +79,7 @@ def legal_decisions(resource: Resource, hours: int) -> int:
 @inlined_rule
 def legal(task: Settings, head: CloudHead, resources: Rows[Resource]) -> int:
     resource = resources[head.focus]
-    return 1 << NEXT | (not resource.asked) << ASK | legal_decisions(resource, resource.seen.hours)
+    return 1 << NEXT | (not resource.asked) << ASK | legal_decisions(resource)
 
 
 @inlined_rule
@@ -94,12 +94,12 @@ def change_for(nominal: int, resizes: int, stoppable: bool, hours: int) -> int:
 
 
 @inlined_rule
-def plan_for(resource: Resource, hours: int, advice: Needs, action: int) -> Plan:
+def plan_for(resource: Resource, action: int) -> Plan:
     chosen, resizes, storage_class = DECISION_TABLE[action - FIRST_DECISION]
     if chosen == Change.MOVE_CLASS:
         return plan_to_move(storage_class)
-    chosen = change_for(chosen, resizes, can_stop(resource), hours)
-    return plan_to_fit(resource, advice, chosen) if resizes else plan_as_is(resource, chosen)
+    chosen = change_for(chosen, resizes, can_stop(resource), resource.seen.hours)
+    return plan_to_fit(resource, resource.seen, chosen) if resizes else plan_as_is(resource, chosen)
 
 
 @inlined_rule
@@ -108,11 +108,10 @@ def act(task: Settings, head: CloudHead, resources: Rows[Resource], action: int)
         ask(task, head, resources, head.focus)
         return 0.0
     reward = 0.0
-    if action != NEXT:
-        resource = resources[head.focus]
-        reward = decide(
-            task, head, resource, plan_for(resource, resource.seen.hours, resource.seen, action)
-        )
+    if action == NEXT:
+        head.reported = NOBODY  # a report is shown once
+    else:
+        reward = decide(task, head, resources, head.focus, plan_for(resources[head.focus], action))
     focus_next(head, resources)
     return reward
 

@@ -9,7 +9,7 @@ from casework.engine.records import Floats, Rows
 from cloudsense.generate.metrics import TYPICAL_TRAFFIC
 from cloudsense.rules.changes import has_size
 from cloudsense.rules.outcomes import added_surcharge, autoscaled_share, compute_cost, gp3_saving
-from cloudsense.state import CloudHead, Resource, Settings
+from cloudsense.state import NOBODY, CloudHead, Resource, Settings
 from cloudsense.terms import Hours, Kind, Look, Stage, Trap
 
 
@@ -53,6 +53,12 @@ KIND_SLOTS = len(Slot)
 STAGE_SLOTS = KIND_SLOTS + len(Kind)
 HOURS_SLOTS = STAGE_SLOTS + len(Stage)
 HINT_SLOTS = HOURS_SLOTS + len(Hours)
+# With teams, six slots that would be constant or of no use carry what can be learned about them.
+TEAM_SLOTS = (Slot.IS_DISCOUNTED.value, Slot.CLASS_PRICE.value)
+REPORT_TEAM_SLOTS = (Slot.STORAGE_USED.value, Slot.TRAFFIC.value)
+REPORT_CAUSE_SLOT = HINT_SLOTS + Trap.NONE
+CONTRADICTION_SLOT = Slot.COST_SHARE.value
+REPORT_CAUSES = Trap.UNDECLARED_DEPENDENT + 1  # each usage trap, or none
 OBSERVATION_NAMES = tuple(
     name.lower()
     for name in (
@@ -77,6 +83,32 @@ def observe(task: Settings, head: CloudHead, resources: Rows[Resource], out: Flo
     observe_progress(task, head, resource, len(resources), out)
     observe_sample(task, resource, out)
     observe_needs(task, resource, out)
+    if task.teams:
+        observe_teams(head, resources, resource, out)
+
+
+@inlined_rule
+def observe_teams(
+    head: CloudHead, resources: Rows[Resource], resource: Resource, out: Floats
+) -> None:
+    """Whose resource it is, what its answer found, and the report that has just come in."""
+    if resource.asked:
+        out[HINT_SLOTS + resource.found_trap] = 1.0
+    out[CONTRADICTION_SLOT] = resource.owner_is_contradicted
+    for slot in range(len(TEAM_SLOTS)):
+        out[TEAM_SLOTS[slot]] = out[REPORT_TEAM_SLOTS[slot]] = 0.0
+    mark_team(resource.team, TEAM_SLOTS, out)
+    out[REPORT_CAUSE_SLOT] = 0.0
+    if head.reported != NOBODY:
+        broken = resources[head.reported]
+        mark_team(broken.team, REPORT_TEAM_SLOTS, out)
+        out[REPORT_CAUSE_SLOT] = (broken.found_trap + 1) / REPORT_CAUSES
+
+
+@inlined_rule
+def mark_team(team: int, slots: tuple[int, int], out: Floats) -> None:
+    """The four teams are (1, 0), (-1, 0), (0, 1) and (0, -1)."""
+    out[slots[team // 2]] = -1.0 if team % 2 else 1.0
 
 
 @inlined_rule

@@ -3,6 +3,7 @@
 from casework.engine.compiler import inlined_rule, rule
 from casework.engine.prefetch import prefetch
 from casework.engine.records import Rows
+from cloudsense.rules.heap import make_heap, sink
 from cloudsense.state import CloudHead, Resource, Settings
 
 INDEX_BITS = 20
@@ -19,8 +20,7 @@ def line_up(head: CloudHead, resources: Rows[Resource]) -> None:
         # One number holds the cost and the row, so that one comparison orders two entries.
         cents = int(min(resources[index].cost, HIGHEST_COST) * CENTS_PER_DOLLAR)
         resources[index].heap = cents << INDEX_BITS | (LAST_INDEX - index)
-    for slot in range(count // 2 - 1, -1, -1):
-        sink(resources, resources[slot].heap, slot, count)
+    make_heap(resources)
     last = head.focus = costliest(resources)
     for remaining in range(count - 1, 0, -1):
         sink(resources, resources[remaining].heap, 0, remaining)
@@ -51,16 +51,3 @@ def look_ahead(task: Settings, head: CloudHead, resources: Rows[Resource]) -> No
 @inlined_rule
 def costliest(resources: Rows[Resource]) -> int:
     return LAST_INDEX - (resources[0].heap & LAST_INDEX)
-
-
-@inlined_rule
-def sink(resources: Rows[Resource], entry: int, slot: int, count: int) -> None:
-    child = 2 * slot + 1
-    while child < count:
-        sibling = min(child + 1, count - 1)
-        child += resources[sibling].heap > resources[child].heap
-        if resources[child].heap <= entry:
-            break
-        resources[slot].heap = resources[child].heap
-        slot, child = child, 2 * child + 1
-    resources[slot].heap = entry

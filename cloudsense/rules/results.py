@@ -39,7 +39,8 @@ def play(
     resource = resources[index]
     plan = make_plan(change, size, nodes, storage_gb, storage_class)
     expected = judge(task, resource, resource.seen, plan)
-    return decide(task, head, resource, plan), expected.saving - expected.waste, net(expected)
+    reward = decide(task, head, resources, index, plan)
+    return reward, expected.saving - expected.waste, net(expected)
 
 
 @inlined_rule
@@ -72,3 +73,8 @@ def verdicts(lane: Lane, by_truth: bool) -> Records:
     out: Any = np.zeros(len(lane.cases), record_dtype(Verdict))
     lane.call(fill_verdicts, by_truth, out)
     return np.asarray(out)
+
+
+def best_total(results: Records, steps: int) -> float:
+    """The most that could be gained, if each decision takes one of `steps`."""
+    return float(np.sort(results["best"])[-steps:].sum())

@@ -9,6 +9,7 @@ from cloudsense.terms import Kind, Stage
 REDUNDANT_NODES = 2  # a cluster cut below this has an outage whenever a node is replaced
 MOST_NODE_GROWTH = 2  # a cluster's node count may at most double
 FULLEST_DISK_PERCENT = 80  # beyond this, a search domain blocks writes
+LEAST_DISK_GB = 20
 
 
 @inlined_rule
@@ -19,6 +20,18 @@ def fewest_nodes(resource: Resource) -> int:
 @inlined_rule
 def most_nodes(resource: Resource) -> int:
     return resource.nodes * MOST_NODE_GROWTH if resource.is_cluster else 1
+
+
+@inlined_rule
+def set_demand(
+    task: Settings, resource: Resource, needs: Needs, mean: float, peak: float, memory: float
+) -> None:
+    """Turn shares of capacity into amounts. The present size is always enough."""
+    size, nodes = task.sizes[resource.size], resource.nodes
+    millicores = size.peak_millicores * nodes
+    needs.peak_millicores = int(millicores * min(max(peak, mean), 1.0))
+    needs.mean_millicores = min(int(millicores * mean), size.sustained_millicores * nodes)
+    needs.memory_mb = int(size.memory_mb * nodes * min(memory, 1.0))
 
 
 @inlined_rule
@@ -63,7 +76,8 @@ def smallest_disk(resource: Resource, needs: Needs) -> int:
     present = int(resource.storage_gb)
     if resource.kind != Kind.ELASTICSEARCH:
         return present
-    return min(math.ceil(needs.storage_gb * 100 / FULLEST_DISK_PERCENT), present)
+    roomy = math.ceil(needs.storage_gb * 100 / FULLEST_DISK_PERCENT)
+    return min(max(roomy, LEAST_DISK_GB), present)
 
 
 @inlined_rule

@@ -4,12 +4,13 @@ from functools import lru_cache
 from itertools import islice
 
 from casework.game import TextView
-from cloudsense.episode.describe import ELASTICSEARCH
+from cloudsense.episode.describe import ELASTICSEARCH, quoted
 from cloudsense.episode.episode import CloudEpisode, PlayedAction
 from cloudsense.models import CloudAction
 from cloudsense.prices import BURSTABLE_BASELINES, STORAGE_CLASS_SKUS, PriceList
+from cloudsense.tasks import AuditTask
 from cloudsense.terms import Pool, StorageClass
-from cloudsense.text.resource_lines import findings_line, quoted, resource_parts
+from cloudsense.text.resource_lines import findings_line, resource_parts
 from cloudsense.text.shorthand import MOVES
 
 OPEN_IDS_SHOWN = 3
@@ -28,18 +29,18 @@ You are a FinOps engineer. {goal}
 Your score is the dollars a month that you save, less the cost of what you break, as a share of \
 the most that could be saved. An outage costs about {damage:g} times the resource's monthly cost, \
 plus whatever depends on it. Throttling, lost data, retrieval fees and wasted reservations cost \
-too. You learn what broke only at the end.
+too. {feedback}
 
 Metrics cover the last 14 days, so they miss month-end jobs, seasonal peaks, failover duty, \
 retention rules and undeclared callers. Tags and a trickle of traffic hint at these, but may be \
 stale or missing. A critical resource must stay up, and so must all that a running resource \
 needs. "fit" is the cheapest size for the known demand, with headroom until you have asked. It \
 comes from metrics alone, so it is too small for a failover standby, which must keep its capacity.
-
+{teams}
 Each action takes one step. Reply with its JSON object:
 {{"action_type": "...", "resource_id": "...", "new_config": {{...}}}}
 
-request_more_info reveals a resource's true demand, its owner's note and undeclared callers. \
+request_more_info{question_cost} reveals a resource's demand, owner's note and undeclared callers. \
 Every other action is that resource's one final decision:
 - terminate_resource
 - rightsize_resource (ec2, rds, kubernetes, elasticsearch): new_config has any of instance_type, \
@@ -59,6 +60,17 @@ deleted young.
 Good buys, as name vCPU/GB $ a month. {bursting}
 {sizes}"""
 
+TEAMS = """
+Each team (see the team tag) has habits that nearly all of its resources follow, so what you learn \
+about one resource says much about the team's others:
+- What it runs is steady, or has nightly jobs, or month-end jobs, or a busy season.
+- What looks idle is junk, or kept for failover and retention, or still has undeclared callers.
+- Its compute is free to change, or already reserved, or about to be retired.
+- Its tags are kept up, or mean nothing.
+- Its owners know their systems, or are out of touch. An owner who is out of touch misses failover \
+duty, retention and retirement, which no record shows, and is often contradicted by the change log.
+"""
+
 
 def instructions(episode: CloudEpisode) -> str:
     task = episode.task
@@ -67,9 +79,21 @@ def instructions(episode: CloudEpisode) -> str:
     return INSTRUCTIONS.format(
         goal=task.description,
         damage=task.damage_multiple,
+        feedback=feedback_terms(task),
+        teams=TEAMS if task.teams else "",
+        question_cost=f" takes {task.question_steps} steps, and" * (task.question_steps > 1),
         classes=class_offers(task.price_list),
         bursting=bursting_terms(task.price_list),
         sizes=sizes,
+    )
+
+
+def feedback_terms(task: AuditTask) -> str:
+    if not task.report_chance:
+        return "You learn what broke only at the end."
+    return (
+        f"About {task.report_chance:.0%} of incidents are reported {task.report_delay} actions "
+        "after the change, and the rest only at the end."
     )
 
 
@@ -115,15 +139,18 @@ def situation(episode: CloudEpisode) -> str:
         if index in episode.decisions:
             parts.append(f"DECIDED: {episode.decisions[index].action_type}")
         lines.append(" | ".join(parts))
+    lines += [f"Incident: {report}" for report in episode.reports]
     if episode.error:
         lines.append(f"Invalid action: {episode.error}")
     return "\n".join([*lines, status(episode)])
 
 
 def update(episode: CloudEpisode) -> str:
-    if episode.error:
-        return f"Invalid action: {episode.error}\n{status(episode)}"
-    return f"{news(episode, episode.moves[-1])}\n{status(episode)}"
+    error = episode.error
+    lines = [f"Invalid action: {error}" if error else news(episode, episode.moves[-1])]
+    if episode.new_report:
+        lines.append(f"Incident: {episode.new_report}")
+    return "\n".join([*lines, status(episode)])
 
 
 def news(episode: CloudEpisode, move: PlayedAction) -> str:

@@ -1,12 +1,10 @@
 """A resource and its findings in few words, for prompts and panels."""
 
-import json
-import re
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
 from typing import Any
 
 from cloudsense.episode import describe
+from cloudsense.episode.describe import quoted
 from cloudsense.generate.listings import Listing
 from cloudsense.models import TRAFFIC_KEYS, Findings
 from cloudsense.prices import PriceList
@@ -49,13 +47,6 @@ TRAFFIC_PHRASES = (  # by Kind
     "{} IOPS",
     "{} connections",
 )
-is_plain = re.compile(r"[\w.:/-]+", re.ASCII).fullmatch
-
-
-@lru_cache(maxsize=4096)
-def quoted(text: str) -> str:
-    """Text from a user's file cannot start a new line or pass for another field."""
-    return text if is_plain(text) else json.dumps(text)
 
 
 def phrases(entries: Mapping[str, Any]) -> str:
@@ -99,6 +90,8 @@ def resource_parts(
 
 def findings_line(prices: PriceList, row: Resource, found: Findings) -> str:
     parts = [f'Owner: "{found.owner_note}"', f"Needed: {found.needed}."]
+    if found.owner_is_contradicted:
+        parts.append("The change log contradicts this owner.")
     if found.look_back:
         parts.append(f"Highest in 13 months: {phrases(found.look_back)}.")
     if found.undeclared_dependents:

@@ -6,7 +6,7 @@ from cloudsense.episode.episode import CloudEpisode
 from cloudsense.models import CloudAction
 
 NUMERIC, TEXT = GAME.env_id("numeric"), GAME.env_id("text")
-HARDEST = "enterprise-finops"
+HARDEST, EXPERT = "enterprise-finops", "merger-audit"
 EXAMPLE = Path(__file__).parents[2] / "examples" / "account" / "inventory.csv"
 NO_TRAPS = {"usage_trap_rate": 0, "commitment_trap_rate": 0}
 HOURS = 730

@@ -83,10 +83,10 @@ def test_no_baseline_does_what_aws_refuses(env_id, name):
             observation, _, done, _, info = env.step(policy(observation, info))
             assert not info["invalid_action"]
         rows = env.unwrapped.lane.cases
-        resized = rows[rows["decided"] & (rows["kind"] == Kind.RDS) & (rows["measure"] > 1)]
+        resized = rows[rows["decided"] & (rows["kind"] == Kind.RDS) & (rows["change"] > 1)]
         assert (resized["new_storage_gb"] == resized["storage_gb"]).all()
         replicating = resized[resized["is_replica"] | resized["has_replica"]]
-        assert set(replicating["measure"]) <= {Change.RESIZE, Change.RESERVE}
+        assert set(replicating["change"]) <= {Change.RESIZE, Change.RESERVE}
 
 
 def test_an_advised_disk_keeps_a_fifth_free_and_a_fuller_one_is_an_outage(audit):

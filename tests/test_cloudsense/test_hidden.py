@@ -11,9 +11,14 @@ from cloudsense import GAME
 from cloudsense.episode.visible_rows import HIDDEN_FIELDS
 from cloudsense.numeric.focus import ASK
 from cloudsense.text.prompts import situation
-from tests.test_cloudsense.helpers import EXAMPLE, HARDEST, NUMERIC, TEXT
+from tests.test_cloudsense.helpers import EXAMPLE, EXPERT, HARDEST, NUMERIC, TEXT
 
-WORLDS = [{"task_id": HARDEST}, {"task_id": "startup-cleanup"}, {"account": EXAMPLE}]
+WORLDS = [
+    {"task_id": HARDEST},
+    {"task_id": "startup-cleanup"},
+    {"account": EXAMPLE},
+    {"task_id": EXPERT, "report_chance": 0},
+]
 
 
 def with_other_secrets(env, spared):

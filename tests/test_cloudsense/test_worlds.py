@@ -12,7 +12,7 @@ from cloudsense import GAME
 from cloudsense.generate.wording import COMMITMENT_CUES, USAGE_CUES, read_hint, wording_for
 from cloudsense.models import ResourceType
 from cloudsense.terms import Kind, Trap
-from tests.test_cloudsense.helpers import HARDEST, NUMERIC, TEXT, started
+from tests.test_cloudsense.helpers import EXPERT, HARDEST, NUMERIC, TEXT, started
 
 MOST_TOKENS = 16_000
 TOKENS_AROUND_A_MESSAGE = 5
@@ -31,6 +31,7 @@ def rows():
         ("startup-cleanup", "easy", 7, 10),
         ("mid-size-audit", "med", 15, 20),
         (HARDEST, "hard", 40, 45),
+        (EXPERT, "exp", 80, 40),
     ],
 )
 def test_each_task_has_the_protocols_ids_and_step_limit(task_id, word, resources, steps):

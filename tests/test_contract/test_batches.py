@@ -11,6 +11,7 @@ from gymnasium.vector import AutoresetMode
 from numpy.testing import assert_array_equal, assert_equal
 
 import casework
+from casework.policy import is_expert
 from tests.test_contract.play import make_vec, random_legal
 
 LANES = 7
@@ -223,10 +224,10 @@ def test_a_copied_batch_continues_exactly(game, clone):
         assert_equal(twin.step(actions), envs.step(actions))
 
 
-def test_a_lane_takes_at_most_8_kb(game_and_task):
+def test_a_lane_takes_at_most_8_kb_and_twice_that_on_an_expert_task(game_and_task):
     game, task = game_and_task
     batch = make_vec(game, 1, task_id=task.id).batch
-    assert batch.heads.nbytes + batch.tables_of_cases.nbytes <= 8000
+    assert batch.heads.nbytes + batch.tables_of_cases.nbytes <= 8000 * (1 + is_expert(task))
 
 
 def test_observations_stay_in_the_space_over_many_worlds(game_and_task):

@@ -54,7 +54,7 @@ RESOURCE = {
     **keys("current_config utilization", dict),
     **keys("has_backups is_critical", bool),
     "monthly_cost": float,
-    "tags": keys("team? project? *", str),
+    "tags": keys("team project *", str),
     "dependencies": [str],
     "subnet": or_null(str),
 }
@@ -105,7 +105,8 @@ def test_the_service_describes_itself(client):
     assert client.get("/version").json() == {"api": "v1", **identity}
     tasks = body_of(client.get("/tasks"), [keys("id difficulty description", str)])
     assert [(task["id"], task["difficulty"], task["max_steps"]) for task in tasks] == [
-        (task_id, difficulty, steps) for task_id, (difficulty, _, steps, _) in TASKS.items()
+        *((task_id, difficulty, steps) for task_id, (difficulty, _, steps, _) in TASKS.items()),
+        ("merger-audit", "expert", 40),
     ]
 
 

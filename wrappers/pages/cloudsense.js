@@ -38,7 +38,8 @@ async function select(id, action_type = "skip_resource") {
     button(LABELS[type], () => select(id, type), type === action_type ? "focus chosen" : "")));
   fill("config", Object.entries(preview.new_config).map(([key, allowed]) => configField(resource, key, allowed)));
   fill("radius", note(`Blast radius: ${risk}. ${explanation}`, RISK_TONES[risk]));
-  fill("apply", `${LABELS[action_type]} (1 step)`);
+  const steps = action_type === ASK ? account.question_steps : 1;
+  fill("apply", `${LABELS[action_type]} (${steps} ${steps > 1 ? "steps" : "step"})`);
 }
 
 /** A list of the allowed values, or a number where there is none. */
@@ -69,6 +70,7 @@ function showResource(resource) {
     resource.findings && section("The owner's answer, and 13 months' peaks",
       note(ownerNote, "focus"),
       facts({ ...lookBack, ...found, undeclared_dependents: names(found.undeclared_dependents) })),
+    account.warnings.length > 0 && section("Incidents reported so far", account.warnings.map((report) => note(report, "bad"))),
     section("Tags", facts(resource.tags)),
     section("Configuration", facts({ id: resource.resource_id, region: resource.region, ...resource.current_config })));
 }
@@ -107,7 +109,8 @@ on("decision", "submit", async () => {
     const error = reply.observation.last_action_error;
     const paid = reply.done ? "The last reward settles all that was hidden:" : "Estimated reward";
     const amount = reply.done ? reply.reward : reply.observation.actions_taken.at(-1)?._raw_reward;
-    fill("last", error ? note(error, "bad") : note(`${summary} ${paid} ${signed(amount)}.`));
+    fill("last", error ? note(error, "bad") : note(`${summary} ${paid} ${signed(amount)}.`),
+      reply.observation.warnings.slice(account.warnings.length).map((report) => note(report, "bad")));
     await show(reply);
   } finally {
     $("apply").disabled = false;
