@@ -14,8 +14,8 @@ test-slow: .venv/has-dev
 
 # Brief runs of the outside trainers that can share this environment.
 interop: .venv/has-dev
-	$(BIN)/python examples/train_tianshou.py --steps 2000
-	$(BIN)/python examples/train_torchrl.py --steps 2000
+	$(BIN)/python examples/train_tianshou.py
+	$(BIN)/python examples/train_torchrl.py
 
 test-all: lint test test-slow interop interop-trl interop-rllib test-numba
 

@@ -15,13 +15,13 @@ from timing import Player, batch_player, rate, sb3_player, single_player, text_p
 
 import casework
 from casework.audit.promises import hardest_task
-from casework.game import Game
+from casework.game import Game, View
 from casework.registry import find_game, game_names
 
 BATCH_SIZES = (1, 64, 1024, 8192)
 SIZE_SETTINGS = ("resources", "spare_steps", "queue_size", "action_budget", "max_turns")
 OTHER_SCRIPTS = {"arena": "arena_speed", "servers": "server_speed", "peers": "peers"}
-PARTS = ("targets", "tasks", "costs", *OTHER_SCRIPTS)
+PARTS = ("targets", "tasks", "boards", "costs", *OTHER_SCRIPTS)
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
@@ -36,8 +36,8 @@ def multiple(steps_per_second: float) -> str:
     return f"{ratio:.0f}×" if ratio >= 100 else f"{ratio:#.3g}×"
 
 
-def players(game: Game, **task: Any) -> dict[str, Callable[[], Player]]:
-    env_id = game.env_id()
+def players(game: Game, view: View = "numeric", **task: Any) -> dict[str, Callable[[], Player]]:
+    env_id = game.env_id(view)
     return {
         "`gym.make`": lambda: single_player(gym.make(env_id, **task)),
         **{
@@ -77,6 +77,16 @@ def print_tasks(games: list[Game]) -> None:
         cases += [(f"`{task.id}`", game, {"task_id": task.id}) for task in game.tasks]
         cases.append((f"`{hardest_task(game).id}` × 10", game, tenfold(game)))
     print_speeds(cases, list(players(games[0])))
+
+
+def print_boards(games: list[Game]) -> None:
+    cases = [
+        (f"`{task.id}`", game, {"view": "board", "task_id": task.id})
+        for game in games
+        if game.board
+        for task in (game.tasks[0], hardest_task(game), game.tasks[-1])
+    ]
+    print_speeds(cases, ["`gym.make`", "64 envs", "1,024 envs", "SB3, 128 envs"])
 
 
 def cost_column(game: Game) -> dict[str, str]:
@@ -120,7 +130,12 @@ def main() -> None:
     args = parser.parse_args()
     games = [find_game(name)[0] for name in args.names]
     print(f"Yardstick: {yardstick():,.0f} steps per CPU-second")
-    printers = {"targets": print_targets, "tasks": print_tasks, "costs": print_costs}
+    printers = {
+        "targets": print_targets,
+        "tasks": print_tasks,
+        "boards": print_boards,
+        "costs": print_costs,
+    }
     for part in args.parts:
         if part in printers:
             printers[part](games)

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from itertools import cycle
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
 
+from casework.engine.lanes import ONLY_LANE, Lane
 from casework.engine.records import Floats
 from casework.game import Game, View
 from casework.policy import Baseline, Context, Info, NumericPolicy, Policy, TypedPolicy
@@ -40,7 +41,7 @@ def baseline(
         raise ValueError(f"task_id is {task_id!r}, but env plays {core.task.id!r}.")
     context = Context(core.task, rng, core.lane) if core else Context(game.task(task_id), rng)
     policy: Any = policy_maker(game, view, name)(context)
-    if view == "numeric":
+    if view != "text":
         return policy  # type: ignore[no-any-return]
     if not core:
         raise ValueError("A text baseline reads the typed observation, so it needs env=env.")
@@ -58,7 +59,7 @@ def policy_maker(
     known = baselines_of(game, view)
     if name not in known:
         raise ValueError(f"Unknown {view} baseline {name!r}. Choose from: {', '.join(known)}.")
-    maker = known[name].numeric if view == "numeric" else known[name].typed
+    maker = known[name].typed if view == "text" else known[name].numeric
     assert maker is not None  # `baselines_of` lists only those that play this view
     return maker
 
@@ -66,6 +67,8 @@ def policy_maker(
 @cache
 def baselines_of(game: Game, view: View) -> dict[str, Baseline]:
     """Every baseline that can play this view."""
+    if view == "board":
+        return board_baselines(game)
     merged = dict(game.baselines)
     for name, shared in shared_baselines(game).items():
         own = merged.get(name, shared)
@@ -75,6 +78,45 @@ def baselines_of(game: Game, view: View) -> dict[str, Baseline]:
         for name, entry in merged.items()
         if (entry.numeric if view == "numeric" else entry.typed)
     }
+
+
+def board_baselines(game: Game) -> dict[str, Baseline]:
+    """The focus view's strategies make the same moves on the board. Two have their own form."""
+    baselines = {
+        name: replace(entry, numeric=partial(on_board, game, entry.numeric))
+        for name, entry in baselines_of(game, "numeric").items()
+    }
+    baselines["idle"] = replace(baselines["idle"], numeric=lambda context: finish_board)
+    baselines["random"] = replace(baselines["random"], numeric=random_legal)
+    return baselines
+
+
+def finish_board(observation: Any, info: Info) -> int:
+    return len(info["action_mask"]) - 1
+
+
+def on_board(game: Game, make_policy: Any, context: Context) -> NumericPolicy:
+    """Play a strategy in the focus view of a copy of the episode, and give each move's equal."""
+    board, lane = game.board, context.lane
+    if board is None or lane is None:
+        raise ValueError("A board baseline follows the episode, so it needs env=env.")
+    focus_lane = Lane(game.rules, lane.layout, "train")
+    focus_lane.heads[:], focus_lane.tables_of_cases[:] = lane.heads, lane.tables_of_cases
+    observations, masks = focus_lane.blank_outputs()
+    focus_lane.start(ONLY_LANE, observations, masks, anew=False)
+    focus_policy = make_policy(replace(context, lane=focus_lane))
+
+    def policy(observation: Any, info: Info) -> int:
+        while not focus_lane.fields["done"]:
+            action = focus_policy(observations[0].copy(), {"action_mask": masks[0].copy()})
+            case_and_move = board.from_focus(focus_lane, action)
+            focus_lane.step(action, observations[0], masks[0])
+            if case_and_move:
+                case, move = case_and_move
+                return case * board.moves_per_case(len(observation["cases"])) + move
+        return finish_board(observation, info)
+
+    return policy
 
 
 def shared_baselines(game: Game) -> dict[str, Baseline]:

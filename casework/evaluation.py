@@ -97,7 +97,7 @@ def evaluate(
         episodes: How many worlds to play.
         seed: The first world's seed.
         split: "test", whose worlds training never meets, or "train".
-        view: "numeric" or "text". By default, the id's own.
+        view: "numeric", "board" or "text". By default, the id's own.
         **env_kwargs: Keywords for `gym.make`, such as `task_id`.
     """
     if episodes < 1:
@@ -145,7 +145,13 @@ def episode_policy(env: gym.Env[Any, Any], policy: Any, seed: int) -> Policy:
     if not hasattr(policy, "predict"):
         return lambda observation, info: policy(observation, without_outcomes(info))
     predict = model_policy(policy)
-    return lambda observation, info: int(predict(observation[None], info["action_mask"][None])[0])
+    return lambda seen, info: int(predict(batch_of_one(seen), info["action_mask"][None])[0])
+
+
+def batch_of_one(observation: Any) -> Any:
+    if isinstance(observation, dict):
+        return {part: values[None] for part, values in observation.items()}
+    return observation[None]
 
 
 def without_outcomes(info: Info) -> Info:

@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
+from casework.engine.board import Board
 from casework.engine.lanes import Lane
 from casework.engine.rules import Rules
 from casework.episode import Episode
@@ -17,7 +18,7 @@ from casework.task import Task, find_task
 from casework.text.replies import read_json_action, write_json_action
 from casework.text.shorthand import Move
 
-View = Literal["numeric", "text"]
+View = Literal["numeric", "board", "text"]
 
 SEVERAL_ACTIONS = (
     "To play several actions in one reply, send a JSON array of them. They are played in order, "
@@ -65,6 +66,7 @@ class Game:
     baselines: Mapping[str, Baseline]
     panel: Callable[[Any, Lane], Panel]  # (task, lane): the visible state, in either view
     debrief: Callable[[Any, Lane], Panel]  # (task, lane): a finished episode, with the hidden truth
+    board: Board | None = None  # a second numeric view, which shows every case at once
     rules_revision: int = 1  # rises, at most once a release, when the same moves score differently
     # (command, parser): add this environment's own flags, or set another `run`.
     extend_command: Callable[[str, ArgumentParser], None] | None = None
@@ -80,7 +82,16 @@ class Game:
         return find_task(self.tasks, task_id).overridden({**(config or {}), **settings})
 
     def env_id(self, view: View = "numeric") -> str:
-        return f"{self.name}:{self.numeric_id if view == 'numeric' else self.text_id}"
+        """The id that `gym.make` takes for a view."""
+        if view not in self.ids:
+            raise ValueError(f"{self.address} has no {view} view, only: {', '.join(self.ids)}.")
+        return f"{self.name}:{self.ids[view]}"
+
+    @property
+    def ids(self) -> dict[View, str]:
+        """The name that each view is registered under."""
+        ids: dict[View, str] = {"numeric": self.numeric_id, "text": self.text_id}
+        return {**ids, "board": self.board.id} if self.board else ids
 
     def __reduce__(self) -> tuple[Any, ...]:
         return load_game, (self.address,)

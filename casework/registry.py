@@ -10,19 +10,23 @@ import gymnasium as gym
 from casework.game import Game, View, load_game
 
 ENTRY_POINT_GROUP = "casework.environments"
+# By view: the single environment, and the native batch.
+ADAPTERS = {
+    "numeric": ("casework.numeric_env:NumericEnv", "casework.vector_env:VectorEnv"),
+    "board": ("casework.board_env:BoardEnv", "casework.board_env:BoardVectorEnv"),
+    "text": ("casework.text_env:TextEnv", None),
+}
 
 
 def register(game: Game) -> None:
-    """Make a game's two ids known to `gym.make` and `gym.make_vec`."""
+    """Make a game's ids known to `gym.make` and `gym.make_vec`."""
     # Environments find their game by its name, so a wrong one would play another package's.
     if getattr(sys.modules.get(game.name), "GAME", None) is not game:
         raise ValueError(
             f"A game's name is the package that exports it as GAME, not {game.name!r}."
         )
-    for env_id, entry_point, vector_entry_point in (
-        (game.numeric_id, "casework.numeric_env:NumericEnv", "casework.vector_env:VectorEnv"),
-        (game.text_id, "casework.text_env:TextEnv", None),
-    ):
+    for view, env_id in game.ids.items():
+        entry_point, vector_entry_point = ADAPTERS[view]
         gym.register(
             env_id,
             entry_point,
@@ -49,7 +53,8 @@ def find_game(
     spec = gym.registry.get(env_id)
     if spec is not None and "game" in spec.kwargs:
         game = load_game(spec.kwargs["game"]).for_role(role or spec.kwargs.get("role"))
-        return game, view or ("text" if env_id == game.text_id else "numeric")
+        views = {own_id: own_view for own_view, own_id in game.ids.items()}
+        return game, view or views.get(env_id, "numeric")
     if name_or_id in game_names():
         return load_game(name_or_id).for_role(role), view or "numeric"
     raise ValueError(

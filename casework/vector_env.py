@@ -58,9 +58,9 @@ class VectorEnv(gym.vector.VectorEnv[Floats, Any, Records]):
         self._settings = {**(config or {}), **settings}
         self._tasks_by_id: dict[str | None, Any] = {}
         self.mixes_tasks = isinstance(task_id, list | tuple)
-        self.batch = Batch(self.game.rules, self._dealt(task_id), split, num_threads)
+        self.batch = self._new_batch(self._dealt(task_id), split, num_threads)
         self.batch.limit_worlds(num_worlds)
-        self.single = single = NumericEnv(game, render_mode=render_mode)
+        self.single = single = self._new_single(render_mode)
         self.render_mode = single.render_mode
         self.single_observation_space = single.observation_space
         self.single_action_space = single.action_space
@@ -145,13 +145,12 @@ class VectorEnv(gym.vector.VectorEnv[Floats, Any, Records]):
         found = (getattr(env, name) for env in self.lane_envs(range(self.num_envs), name))
         return tuple(value(*args, **kwargs) if callable(value) else value for value in found)
 
-    def lane_envs(self, lanes: Iterable[int], name: str) -> list[NumericEnv]:
+    def lane_envs(self, lanes: Iterable[int], name: str) -> list[Any]:
         """The given lanes as single environments, for a look at their attribute `name`."""
         if name in ("reset", "step", "close"):
             raise ValueError(f"Call {name}() on the batch itself.")
-        batch = self.batch
-        batch.seed_from(None)
-        return [self.single.playing(batch.tasks[lane], batch.lane(lane)) for lane in lanes]
+        self.batch.seed_from(None)
+        return [self._lane_env(lane) for lane in lanes]
 
     def get_attr(self, name: str) -> tuple[Any, ...]:
         """The attribute `name` of the single environment in each lane."""
@@ -165,6 +164,16 @@ class VectorEnv(gym.vector.VectorEnv[Floats, Any, Records]):
     def close_extras(self, **kwargs: Any) -> None:
         """End the batch's threads."""
         self.batch.workers.close()
+
+    def _new_batch(self, tasks: Sequence[Any], split: str, num_threads: int) -> Batch:
+        return Batch(self.game.rules, tasks, split, num_threads)
+
+    def _new_single(self, render_mode: str | None) -> Any:
+        """A single environment with the spaces of one lane."""
+        return NumericEnv(self.game.address, render_mode=render_mode)
+
+    def _lane_env(self, lane: int) -> Any:
+        return self.single.playing(self.batch.tasks[lane], self.batch.lane(lane))
 
     def _dealt(self, task_id: Any) -> list[Any]:
         """A task for each lane."""
@@ -220,7 +229,9 @@ class VectorEnv(gym.vector.VectorEnv[Floats, Any, Records]):
         dones = flags[0].copy()
         finished = np.flatnonzero(dones)
         final_observations = np.full(self.num_envs, None, object)
-        final_observations[finished] = np.fromiter(observations[finished], object)
+        final_observations[finished] = np.fromiter(
+            self.batch.copies_of(observations, finished), object
+        )
         final = masks * dones[:, None], numbers * dones, flags & dones, worlds.copy()
         final_info = self._info(Outputs(observations, *final), dones)
         numbers[REWARD + 1 :, finished] = 0.0

@@ -10,6 +10,7 @@ from cloudsense.account.load import load_account
 from cloudsense.baselines import BASELINES
 from cloudsense.episode.actions import typed_action
 from cloudsense.episode.episode import CloudEpisode
+from cloudsense.numeric.board import BOARD
 from cloudsense.numeric.focus import RULES
 from cloudsense.panels import debrief, panel
 from cloudsense.tasks import TASKS
@@ -30,6 +31,7 @@ GAME = Game(
     text_id="CloudSenseText-v0",
     tasks=TASKS,
     rules=RULES,
+    board=BOARD,
     idle_action="next",
     episode=CloudEpisode,
     text=TEXT,

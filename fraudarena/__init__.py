@@ -6,6 +6,7 @@ from fraudarena.arena import ROLES
 from fraudarena.arena.entries import env, extend_command, parallel_env, register_arena, seat
 from fraudarena.baselines import BASELINES
 from fraudarena.episode.episode import ReviewEpisode, typed_action
+from fraudarena.numeric.board import BOARD
 from fraudarena.numeric.focus import RULES
 from fraudarena.panels import debrief, panel
 from fraudarena.rules import RULES_REVISION
@@ -19,6 +20,7 @@ GAME = Game(
     text_id="InvestigatorText-v0",
     tasks=TASKS,
     rules=RULES,
+    board=BOARD,
     idle_action="next",
     episode=ReviewEpisode,
     text=TEXT,

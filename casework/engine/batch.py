@@ -1,8 +1,8 @@
 """Many lanes stepped by one compiled call, for the Gymnasium and SB3 vector environments."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, partial
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -29,7 +29,7 @@ class Task(Protocol):
 class Outputs(NamedTuple):
     """One step's results, in arrays that no other step shares."""
 
-    observations: Floats
+    observations: Any  # an array, or in the board view a dict of arrays
     masks: Mask
     numbers: Records  # a column for each lane, and the rows that `drivers` names
     flags: Records  # rows: done, invalid
@@ -48,6 +48,7 @@ class Batch(Lanes):
         self.tasks = list(tasks)  # one for each lane
         self._upcoming: dict[int, Task] = {}  # for the lanes that change task when they restart
         self.num_threads = min(num_threads, len(tasks))
+        self.action_count = len(rules.action_names)
         self.workers = Workers()
         self.one_caller = OneCaller()  # adapters hold this through each whole reset or step
 
@@ -78,7 +79,7 @@ class Batch(Lanes):
             self._change_tasks(np.flatnonzero(self.heads["done"]))
         outputs = self._new_outputs()
         if not self._step_lanes(actions, *outputs):
-            last = len(self.rules.action_names) - 1
+            last = self.action_count - 1
             lane = np.flatnonzero((actions < 0) | (actions > last))[0]
             raise ValueError(f"Action {actions[lane]} in lane {lane} is outside 0 to {last}.")
         return outputs
@@ -102,6 +103,11 @@ class Batch(Lanes):
         lane.tables_of_cases = self.tables_of_cases[index : index + 1, : layout.case_count]
         lane.seeded, lane.started, lane.num_worlds = self.seeded, self.started, self.num_worlds
         return lane
+
+    def copies_of(self, observations: Any, lanes: Records) -> Iterable[Any]:
+        """The observation of each of these lanes, safe from a later write to `observations`."""
+        copies: Iterable[Any] = observations[lanes]
+        return copies
 
     @cached_property
     def task_ids(self) -> Records:
@@ -155,12 +161,14 @@ class Batch(Lanes):
         return jobs[0] if len(jobs) == 1 else partial(self.workers.run, jobs)
 
     def _steps_for(self, layout: Layout, members: Records) -> list[Step]:
-        fixed = self._driver_arguments(layout)
         # Unsigned numbers spare every index a sign check.
         shares = np.array_split(np.flatnonzero(members).astype(np.uint32), self.num_threads)
-        examples = shares[0], np.zeros(1, np.int64), *self._new_outputs()
-        step_many = entry_point(drivers_for(self.rules).step_many, (*fixed, *examples))
-        return [partial(step_many, *fixed, lanes) for lanes in shares]
+        return [self._step_for(layout, lanes) for lanes in shares]
+
+    def _step_for(self, layout: Layout, lanes: Records) -> Step:
+        fixed = (*self._driver_arguments(layout), lanes)
+        examples = np.zeros(1, np.int64), *self._new_outputs()
+        return partial(entry_point(drivers_for(self.rules).step_many, (*fixed, *examples)), *fixed)
 
 
 def in_turn(steps: Sequence[Step], *arrays: Records) -> bool:

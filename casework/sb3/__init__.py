@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from casework.board_env import BoardVectorEnv
 from casework.extras import require_extra
 from casework.registry import find_game
 from casework.vector_env import VectorEnv
@@ -47,7 +48,7 @@ def make_sb3(
     game, view = find_game(env_id, role=role)
     if view == "text":
         raise ValueError(f"Stable-Baselines3 plays the numeric view: {game.env_id()}.")
-    envs = VectorEnv(
+    envs = (BoardVectorEnv if view == "board" else VectorEnv)(
         game.address,
         n_envs,
         task_id,

@@ -1,4 +1,4 @@
-"""The numeric view as a native Stable-Baselines3 `VecEnv`."""
+"""A numeric view as a native Stable-Baselines3 `VecEnv`."""
 
 import time
 from collections.abc import Sequence
@@ -126,14 +126,15 @@ class SB3VecEnv(VecEnv):
     def _restart_finished(self, finished: Records, outputs: Outputs, infos: list[Info]) -> None:
         new_masks = np.empty_like(outputs.masks)
         elapsed = round(time.time() - self._start_time, 6)
-        for lane in finished.tolist():
+        last_observations = self.batch.copies_of(outputs.observations, finished)
+        for lane, last_observation in zip(finished.tolist(), last_observations, strict=True):
             info = infos[lane]
             measures = outputs.numbers[FIRST_MEASURE:, lane].tolist()
             info.update(zip(self.game.rules.measure_names, measures, strict=True))
             info["world"] = outputs.worlds[lane]
             if self.gymnasium_envs.mixes_tasks:
                 info["task_id"] = self.batch.tasks[lane].id
-            info["terminal_observation"] = outputs.observations[lane].copy()
+            info["terminal_observation"] = last_observation
             info["episode"] = {"r": info["score"], "l": int(self._lengths[lane]), "t": elapsed}
             self.reset_infos[lane] = {**self._blank_info, "action_mask": new_masks[lane]}
         self._lengths[finished] = 0
