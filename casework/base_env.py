@@ -24,6 +24,10 @@ class BaseEnv(gym.Env[ObservationT, ActionT]):
     view: View
 
     def __init__(self, game: Game, task: Any, render_mode: str | None) -> None:
+        if self.view == "numeric" and task.calls_models:
+            raise ValueError(
+                "A judge or a voice needs the text view: the numeric one has no words."
+            )
         self.metadata = metadata_of(game)
         self.render_mode = check_render_mode(render_mode)
         self.game = game

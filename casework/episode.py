@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from casework.engine.lanes import Lane
 from casework.engine.rules import Rules
-from casework.errors import InvalidActionError, NotRunningError
+from casework.errors import InvalidActionError, NotRunningError, RequestFailedError
 from casework.task import Task
 
 TaskT = TypeVar("TaskT", bound=Task)
@@ -36,6 +36,8 @@ class Episode(ABC, Generic[TaskT, ActionT, ObservationT]):
         self.lane = Lane(self.rules, task.layout, split)
         self.last_reward = 0.0
         self.error: str | None = None  # why the last action was invalid
+        self.failure: str | None = None  # why a language model's silence ended it, with no score
+        self.abandoned = False  # `idle` is playing the rest, which needs no language model
         self._observation: ObservationT | None = None
 
     @abstractmethod
@@ -53,6 +55,7 @@ class Episode(ABC, Generic[TaskT, ActionT, ObservationT]):
     def reset(self, seed: int | None = None) -> None:
         self.lane.reset(seed)
         self.last_reward, self.error, self._observation = 0.0, None, None
+        self.failure, self.abandoned = None, False
         self._begin()
 
     def step(self, action: ActionT) -> float:
@@ -61,6 +64,9 @@ class Episode(ABC, Generic[TaskT, ActionT, ObservationT]):
             payoff = self._play(action)
         except InvalidActionError as error:
             return self.refuse(str(error))
+        except RequestFailedError as error:
+            self.failure, self.lane.fields["done"] = str(error), False  # so it never has a score
+            raise
         return self._pay(payoff, error=None)
 
     def refuse(self, reason: str) -> float:
@@ -96,6 +102,8 @@ class Episode(ABC, Generic[TaskT, ActionT, ObservationT]):
         return self.lane.measures() if self.done else dict.fromkeys(self.rules.measure_names, 0.0)
 
     def _require_running(self) -> None:
+        if self.failure:
+            raise RequestFailedError(self.failure)
         if not self.lane.started or self.done:
             raise NotRunningError
 

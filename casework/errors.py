@@ -16,6 +16,10 @@ class NotRunningError(ResetNeeded):
         super().__init__(message)
 
 
+class RequestFailedError(OSError):
+    """A language model gave no reply, retries included. The message holds no key."""
+
+
 class InvalidActionError(ValueError):
     """Raised inside a typed episode, which turns it into a spent step and a message."""
 

@@ -29,6 +29,11 @@ class Task(BaseModel):
     def layout(self) -> Layout:
         return self.lay_out()
 
+    @property
+    def calls_models(self) -> bool:
+        """Whether a step of the text view waits for a language model, such as a judge."""
+        return False
+
     def overridden(self, overrides: Mapping[str, Any]) -> Self:
         if not overrides:
             return self

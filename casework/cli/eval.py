@@ -11,7 +11,7 @@ from casework.cli import eval_model
 from casework.cli.options import add_environment, add_role, find_policy, make_env, positive
 from casework.cli.results import print_results
 from casework.evaluation import Evaluation, evaluate, play_each
-from casework.registry import describe
+from casework.registry import describe, find_game
 from casework.storage.datasets import minari_folder, save_chats, save_minari
 
 STANDARD_BASELINES = ("idle", "random", "reference", "oracle")
@@ -28,7 +28,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--view", choices=("numeric", "text"), help="default: numeric")
     parser.add_argument(
-        "--episodes", type=positive, help=f"default: {EPISODES}, or {MODEL_EPISODES} with --model"
+        "--episodes",
+        type=positive,
+        help=f"default: {EPISODES}, or {MODEL_EPISODES} with a language model",
     )
     parser.add_argument(
         "--split", choices=("train", "test"), help="default: test, or train with --save-dataset"
@@ -45,12 +47,17 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def settle_flags(args: Namespace) -> None:
     """Fill in the defaults that depend on other flags, and refuse flags that clash."""
-    args.episodes = args.episodes or (MODEL_EPISODES if args.model else EPISODES)
+    calls_models = args.model or task_of(args).calls_models
+    args.episodes = args.episodes or (MODEL_EPISODES if calls_models else EPISODES)
     # A dataset is for training, so it must not hold the test worlds unless they are asked for.
     args.split = args.split or ("train" if args.save_dataset else "test")
-    if args.model or (args.save_dataset or "").endswith(".jsonl"):
+    if calls_models or (args.save_dataset or "").endswith(".jsonl"):
         args.view = args.view or "text"
     eval_model.check_arguments(args)
+
+
+def task_of(args: Namespace) -> Any:
+    return find_game(args.name, role=args.role)[0].task(args.task, dict(args.settings))
 
 
 def run(args: Namespace) -> None:

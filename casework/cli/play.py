@@ -52,6 +52,8 @@ def run(args: Namespace) -> None:
             observation, info = step.observation, step.info
             screen.show(observation)
     except EOFError:  # the player has left, so the rest is played by doing nothing
+        if core.view == "text":
+            core.episode.abandoned = True
         *_, step = play_on(env, core.baseline("idle", seed), observation, info)
     screen.show_panel(core.debrief())
     screen.say(f"Score {step.info['score']:.3f}. For this world again, pass --seed {seed}.", "bold")

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import gymnasium as gym
 
 from casework.evaluation import EpisodeResult, episode_policy
+from casework.llm.threads import in_thread
 from casework.registry import find_game
 from casework.text.reasoning import MARK
 
@@ -57,6 +58,12 @@ class Conversation:
             return self.say("", cut_off=reply.text)
         return self.say(reply.text)
 
+    async def hear_soon(self, reply: Reply) -> list[Message]:
+        """Do as `hear` does. If that waits for a judge, other conversations go on meanwhile."""
+        return (
+            await in_thread(self.hear, reply) if self.core.task.calls_models else self.hear(reply)
+        )
+
     def say(self, reply: Any, **more: Any) -> list[Message]:
         """Play a reply, and return the messages that answer it.
 
@@ -106,6 +113,7 @@ class Conversation:
         """
         if not self.done:
             self.stopped_early, idle = True, episode_policy(self.env, "idle", self.seed)
+            self.core.episode.abandoned = True
             while not self.done:
                 self.prompt, _, self.done, _, self.info = self.env.step(
                     idle(self.prompt, self.info)

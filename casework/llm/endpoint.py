@@ -7,13 +7,10 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
+from casework.errors import RequestFailedError
 from casework.extras import require_extra
 from casework.llm.conversation import Message, Reply, tool_call
 from casework.text.tools import Schema, arguments_in
-
-require_extra("llm")
-
-import openai  # noqa: E402
 
 NO_KEY = "none"  # local servers need no key, but the client insists on one
 LONGEST_ERROR = 300
@@ -21,10 +18,6 @@ PAUSE_AFTER_BROKEN_RESPONSE = 0.5  # seconds
 # An empty reply that ends for one of these reasons is the model's doing, not the server's.
 MODEL_FINISH_REASONS = ("stop", "length", "content_filter", "tool_calls")
 EMPTY_REPLY_IN_HISTORY = "(no reply)"  # several providers refuse a history with an empty message
-
-
-class RequestFailedError(Exception):
-    """The endpoint gave no reply, retries included. The message holds no key."""
 
 
 class Completion(NamedTuple):
@@ -70,17 +63,26 @@ class Endpoint:
         }
 
 
+def api_key_of(endpoint: Endpoint) -> str:
+    """The endpoint's key, or "" if it needs none. Raises an error if it cannot be called."""
+    require_extra("llm")
+    key = os.environ.get(endpoint.api_key_env, "").strip()
+    if not key and endpoint.api_key_env != Endpoint.api_key_env:
+        raise ValueError("The environment variable named for the API key is not set.")
+    if not (key.isascii() and key.isprintable()):
+        raise ValueError(f"{endpoint.api_key_env} holds characters that no key has.")
+    return key
+
+
 class Chat:
     """An open connection. The client itself retries rate limits, time-outs and server errors."""
 
     def __init__(self, endpoint: Endpoint, tools: list[Schema]) -> None:
+        self._key = api_key_of(endpoint)
+        import openai  # optional and slow to import, while tasks need only `Endpoint`
+
         self._endpoint = endpoint
         self._request = {**endpoint.request, **({"tools": tools} if endpoint.tools else {})}
-        self._key = os.environ.get(endpoint.api_key_env, "").strip()
-        if not self._key and endpoint.api_key_env != Endpoint.api_key_env:
-            raise ValueError("The environment variable named for the API key is not set.")
-        if not (self._key.isascii() and self._key.isprintable()):
-            raise ValueError(f"{endpoint.api_key_env} holds characters that no key has.")
         self._client = openai.AsyncOpenAI(
             base_url=endpoint.base_url,
             api_key=self._key or NO_KEY,
@@ -92,6 +94,8 @@ class Chat:
         await self._client.close()
 
     async def ask(self, history: list[Message]) -> Completion:
+        import openai
+
         endpoint = self._endpoint
         messages: Any = [{"role": "system", "content": endpoint.system}] if endpoint.system else []
         messages += map(sendable, history)
@@ -106,6 +110,8 @@ class Chat:
         raise self._failure(f"The response holds no reply: {response.text}")
 
     async def _post(self, messages: Any) -> Any:
+        import openai
+
         request = self._request
         try:
             return await self._client.chat.completions.with_raw_response.create(

@@ -10,9 +10,10 @@ from typing import Any
 
 import gymnasium as gym
 
+from casework.errors import RequestFailedError
 from casework.evaluation import Evaluation
 from casework.llm.conversation import Conversation, outcome_of
-from casework.llm.endpoint import Chat, Completion, Endpoint, RequestFailedError
+from casework.llm.endpoint import Chat, Completion, Endpoint
 from casework.llm.transcripts import Record, Transcripts, open_transcripts
 
 MOST_FAILURES_IN_A_ROW = 5  # past this the endpoint is down or the key is wrong
@@ -90,11 +91,11 @@ async def play(conversation: Conversation, chat: Chat) -> Record:
             asked = await chat.ask(
                 latest if conversation.core.full_prompt else conversation.messages
             )
-        except RequestFailedError as error:
+            completions.append(asked)
+            await conversation.hear_soon(asked.reply)
+        except RequestFailedError as error:  # the player's, or a judge's
             record = {"seed": conversation.seed, "score": None, "messages": conversation.messages}
             return {"error": str(error), **record, **counts(completions)}
-        completions.append(asked)
-        conversation.hear(asked.reply)
     return {"error": None, **conversation.record(), **counts(completions)}
 
 

@@ -117,6 +117,8 @@ def change_since(record: Record, env: gym.Env[Any, Any], run: Record) -> str | N
     then, now = record["run"].get("rules_revision", 1), run["rules_revision"]
     if then != now:
         return f"under rules revision {then}, and this is revision {now}"
+    if env.get_wrapper_attr("task").calls_models:
+        return None  # a replay would pay for every call again, and might get other answers
     # Equal settings can hide a change, such as an edited account file or new wording.
     if not record.get("error") and not replays(env, record):
         return "with other prompts or scores: the environment has changed since"

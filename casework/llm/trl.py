@@ -1,14 +1,18 @@
 """The text view for TRL's `GRPOTrainer`, through its `environment_factory`. Imports no TRL."""
 
+import asyncio
 import json
+import logging
 from collections.abc import Callable, Iterable
-from functools import partial
-from inspect import Parameter, Signature
+from functools import cache, partial, wraps
+from inspect import Parameter, Signature, getmembers, isfunction
 from typing import Any, Literal
 
 import gymnasium as gym
 
+from casework.errors import RequestFailedError
 from casework.llm.conversation import Conversation, Message
+from casework.llm.threads import in_thread
 from casework.text.tools import Schema
 
 HOW_TO_REPLY = "Give each reply by calling a tool, until a result says that the episode is over."
@@ -23,6 +27,9 @@ class Rollout:
         self._env = gym.make(env_id, **env_kwargs)
         if not isinstance(self._env.action_space, gym.spaces.Text):
             raise ValueError(f"A language model plays the text view, which {env_id} is not.")
+        if self._env.get_wrapper_attr("task").calls_models:
+            self.__class__ = with_async_tools(type(self))
+            self._one_at_a_time = asyncio.Lock()
 
     def reset(self, seed: int | None = None, **row: Any) -> str:
         """Start the world of a dataset row, and return the words that TRL adds to its prompt."""
@@ -31,16 +38,44 @@ class Rollout:
         self._conversation = Conversation(self._env, seed)
         return f"\n\n{self._conversation.prompt}"
 
-    def get_reward(self) -> float:
-        """The true score. A rollout that stops early does nothing for the rest of its episode."""
-        return float(self._conversation.finish().info["score"])
+    def get_reward(self) -> float | None:
+        """The true score. A rollout that stops early does nothing for the rest of its episode.
+
+        If a judge or a voice failed, there is no score, and TRL learns nothing from the rollout.
+        """
+        try:
+            return float(self._conversation.finish().info["score"])
+        except RequestFailedError as error:
+            logging.getLogger(__name__).warning("A rollout has no score. %s", error)
+            return None
 
     def _play(self, reply: Any) -> str:
         """Whatever the model sends costs a step, as it does in an evaluation."""
         conversation = self._conversation
         if not conversation.done:
-            conversation.say(reply)
+            try:
+                conversation.say(reply)
+            except RequestFailedError:
+                return EPISODE_OVER
         return EPISODE_OVER if conversation.done else conversation.prompt
+
+
+@cache
+def with_async_tools(rollout: type[Rollout]) -> type[Rollout]:
+    """TRL calls plain tools one after another, but awaits those of all rollouts together."""
+
+    def awaitable(tool: Callable[..., str]) -> Callable[..., Any]:
+        @wraps(tool)
+        async def method(self: Rollout, /, *args: Any, **arguments: Any) -> str:
+            async with self._one_at_a_time:  # a reply may hold several calls
+                return await in_thread(partial(tool, self, *args, **arguments))
+
+        return method
+
+    tools = {
+        name: tool for name, tool in getmembers(rollout, isfunction) if name not in dir(Rollout)
+    }
+    return type(rollout.__name__, (rollout,), {name: awaitable(tools[name]) for name in tools})
 
 
 class ToolEnv(Rollout):
