@@ -28,9 +28,15 @@ def baseline(
 ) -> Policy:
     """A policy for one episode: `action = policy(observation, info)`.
 
-    Text baselines read `env.unwrapped.observation` and `oracle` reads the hidden world, so both
-    need `env`. Given `env`, the policy plays that environment's task. `role` picks a seat in a
-    game of several agents.
+    Args:
+        env_id: An id such as "cloudsense:CloudSense-v0", or a package's name.
+        name: The baseline, such as "reference". `casework list` prints the names.
+        task_id: The task that it plays, if `env` is not given. By default, the easiest.
+        env: The environment, just after its reset. Text and board baselines need it, and so do
+            those that see the hidden world.
+        view: "numeric", "board" or "text". By default, that of `env` or of the id.
+        role: The role to play, in a game of several agents.
+        seed: For the baseline's own random choices.
     """
     rng = np.random.default_rng(seed)
     core: Any = env and env.unwrapped

@@ -19,7 +19,11 @@ ADAPTERS = {
 
 
 def register(game: Game) -> None:
-    """Make a game's ids known to `gym.make` and `gym.make_vec`."""
+    """Make a game's ids known to `gym.make` and `gym.make_vec`.
+
+    Args:
+        game: What the calling package exports as `GAME`.
+    """
     # Environments find their game by its name, so a wrong one would play another package's.
     if getattr(sys.modules.get(game.name), "GAME", None) is not game:
         raise ValueError(

@@ -7,6 +7,8 @@ from wrappers.shared.clients import HttpClient
 
 
 class CloudSenseClient(HttpClient):
+    """Plays CloudSense on a server. It takes the arguments of `HttpClient`."""
+
     def reset(
         self, task_id: str | None = None, seed: int | None = None, split: str | None = None
     ) -> CloudObservation:

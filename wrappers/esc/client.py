@@ -5,6 +5,8 @@ from wrappers.shared.clients import HttpClient
 
 
 class ESCClient(HttpClient):
+    """Plays ESC on a server. It takes the arguments of `HttpClient`."""
+
     def reset(
         self, task_id: str | None = None, seed: int | None = None, split: str | None = None
     ) -> ResetResult:

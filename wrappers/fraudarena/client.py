@@ -226,14 +226,20 @@ class RoleClient(Connection):
 
 
 class FraudsterClient(RoleClient):
+    """The fraudster's `RoleClient`."""
+
     path = "/ws/fraudster"
 
 
 class InvestigatorClient(RoleClient):
+    """The investigator's `RoleClient`."""
+
     path = "/ws/investigator"
 
 
 class AuditorClient(RoleClient):
+    """The auditor's `RoleClient`."""
+
     path = "/ws/auditor"
 
 
