@@ -111,7 +111,7 @@ class CloudAction(BaseModel):
             **NEW_SIZE,
         ),
         "request_more_info": ActionKind(
-            "Learn a resource's true demand, its owner's note and its undeclared callers.",
+            "Learn about a resource's past demand, its callers and what its owner says.",
             ("resource_id",),
         ),
         "skip_resource": decision_kind("Leave a resource as it is."),
@@ -155,6 +155,9 @@ class CloudResource(BaseModel):
         None, description="A `new_config` for the cheapest size that fits what is known so far."
     )
     findings: Findings | None = None
+    records: dict[str, str] | None = Field(
+        None, description="With raw evidence, what a question turned up: texts by title."
+    )
 
 
 class BlastRadius(BaseModel):
@@ -171,6 +174,7 @@ class CloudObservation(BaseModel):
     task_id: str
     goal: str
     account_id: str
+    today: str | None = Field(default=None, description="With raw evidence, for reading dates.")
     resources: list[CloudResource]
     monthly_cost_current: float
     monthly_cost_optimized: float

@@ -5,7 +5,10 @@ from collections.abc import Sequence
 from casework.engine.lanes import Lane
 from casework.panel import Gauge, Panel, Row, Tone
 from cloudsense.episode.actions import decision_label
+from cloudsense.episode.blast_radius import dependents_of
 from cloudsense.episode.findings import findings_of, report_of
+from cloudsense.episode.records import records_of
+from cloudsense.episode.records.writer import Dates
 from cloudsense.episode.visible_rows import visible_rows
 from cloudsense.generate.listings import Listing
 from cloudsense.generate.teams import Habits, habits_of
@@ -13,7 +16,7 @@ from cloudsense.rules.results import best_total, verdicts
 from cloudsense.state import NOBODY, Resource
 from cloudsense.tasks import AuditTask
 from cloudsense.terms import HOURS_NAMES, KIND_NAMES, Incident, Trap
-from cloudsense.text.resource_lines import findings_line, resource_parts
+from cloudsense.text.resource_lines import findings_line, record_lines, resource_parts
 
 MOST_ROWS = 40  # a larger account shows the stretch around the resource in focus
 
@@ -37,7 +40,7 @@ def panel(task: AuditTask, lane: Lane) -> Panel:
         tone: Tone = "focus" if index == focus else "muted" if row.decided else "plain"
         return Row((*cells, decision, saving), tone)
 
-    lines = () if focus is None else evidence(task, lane, focus, rows[focus], listings)
+    lines = () if focus is None else evidence(task, lane, focus, rows, listings)
     if (reported := int(head["reported"])) != NOBODY:
         lines += (report_of(rows[reported], listings[reported]),)
     bill, saved, steps_left = float(head["bill"]), float(savings.sum()), int(head["steps_left"])
@@ -54,11 +57,15 @@ def panel(task: AuditTask, lane: Lane) -> Panel:
 
 
 def evidence(
-    task: AuditTask, lane: Lane, index: int, row: Resource, listings: Sequence[Listing]
+    task: AuditTask, lane: Lane, index: int, rows: Sequence[Resource], listings: Sequence[Listing]
 ) -> tuple[str, ...]:
-    prices = task.price_list
-    title, kind, *details = resource_parts(prices, row, listings[index], listings)
+    prices, row, dates = task.price_list, rows[index], Dates(lane) if task.is_raw else None
+    title, kind, *details = resource_parts(prices, row, listings[index], listings, dates)
     lines = [f"In focus: {title}, {kind}", *details]
+    if dates:
+        dependents = dependents_of(listings)[index]
+        records = records_of(task, lane, index, rows, listings, dependents) if row.asked else {}
+        return (f"Today is {dates.day()}.", *lines, *record_lines(records))
     if row.asked:
         found = findings_of(prices, lane, index, row, listings)
         return (*lines, findings_line(prices, row, found))

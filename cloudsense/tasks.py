@@ -50,6 +50,9 @@ class AuditTask(Task):
     report_delay: int = Field(default=3, ge=1, le=LONGEST_REPORT_DELAY, description="In moves.")
     has_long_tail: bool = Field(default=False, description="Whether costs vary widely.")
     volume_type: Literal["gp2", "gp3"] = "gp3"
+    evidence: Literal["summary", "raw"] = Field(
+        default="summary", description="Whether text gives conclusions, or records to be read."
+    )
     has_gateways: bool = Field(
         default=False, description="Whether hosts sit in subnets behind a NAT."
     )
@@ -101,6 +104,10 @@ class AuditTask(Task):
     @property
     def max_steps(self) -> int:
         return math.ceil(self.resources * self.steps_per_resource) + self.spare_steps
+
+    @property
+    def is_raw(self) -> bool:
+        return self.evidence == "raw"
 
     def team_names(self, lane: Lane) -> list[str]:
         """The names of the teams that a lane holds, by the rows' `team`."""
@@ -223,6 +230,7 @@ TASKS = (
         report_chance=0.75,
         has_long_tail=True,
         volume_type="gp2",
+        evidence="raw",
         typical_cost=240,
         storage_scale=2.4,
         usage_trap_rate=0.02,

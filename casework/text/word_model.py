@@ -4,11 +4,14 @@ The `keywords` baselines guess their facts with it, to show that evidence has to
 """
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Hashable, Sequence
+from functools import lru_cache
 from typing import Generic, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 Label = TypeVar("Label", bound=Hashable)
 
@@ -18,17 +21,40 @@ FEWEST_TEXTS = 5  # a rarer feature could only be learned by heart
 ROUNDS, STEP, WEIGHT_DECAY = 200, 0.1, 3e-4
 
 
+@lru_cache(maxsize=1)  # several models often read one text in turn
 def features(text: str) -> set[str]:
     """Each word, and for each number the word before it and the thresholds that it passes."""
-    found, word = {""}, ""  # every text has the empty feature, which learns the base rates
+    highest, word = {"": 0.0}, ""  # every text has the empty word, which learns the base rates
     for token in TOKEN.finditer(text.lower().replace(",", "")):
         if token["number"]:
-            number = float(token["number"])
-            found.update(f"{word}>{limit}" for limit in THRESHOLDS if number > limit)
+            highest[word] = max(highest[word], float(token["number"]))
         else:
             word = token[0]
-            found.add(word)
-    return found
+            highest.setdefault(word, 0.0)
+    passed = (
+        f"{word}>{limit}"
+        for word, number in highest.items()
+        for limit in THRESHOLDS[: bisect_left(THRESHOLDS, number)]
+    )
+    return {*highest, *passed}
+
+
+@lru_cache(maxsize=1)  # several models are often fitted to the same texts
+def feature_table(texts: tuple[str, ...]) -> tuple[dict[str, int], NDArray[np.float32]]:
+    """The column of each common feature, and a row of zeros and ones for each text."""
+    bags = [features(text) for text in texts]
+    counts = Counter(feature for bag in bags for feature in bag)
+    common = sorted(feature for feature, count in counts.items() if count >= FEWEST_TEXTS)
+    columns = {feature: column for column, feature in enumerate(common)}
+    present = np.zeros((len(bags), len(common)), np.float32)
+    for row, bag in enumerate(bags):
+        present[row, [columns[feature] for feature in bag & columns.keys()]] = 1
+    return columns, present
+
+
+def softmax(scores: NDArray[np.float32]) -> NDArray[np.float32]:
+    powers = np.exp(scores - scores.max(axis=-1, keepdims=True))
+    return np.asarray(powers / powers.sum(axis=-1, keepdims=True))
 
 
 class WordModel(Generic[Label]):
@@ -40,31 +66,27 @@ class WordModel(Generic[Label]):
     """
 
     def __init__(self, texts: Sequence[str], labels: Sequence[Label]) -> None:
-        bags = [features(text) for text in texts]
-        counts = Counter(feature for bag in bags for feature in bag)
-        common = sorted(feature for feature, count in counts.items() if count >= FEWEST_TEXTS)
-        self.columns = {feature: column for column, feature in enumerate(common)}
+        self.columns, present = feature_table(tuple(texts))
         self.labels = list(dict.fromkeys(labels))
-        present = np.zeros((len(bags), len(common)), np.float32)
-        for row, bag in enumerate(bags):
-            present[row, self._columns_of(bag)] = 1
         wanted = np.eye(len(self.labels), dtype=np.float32)[list(map(self.labels.index, labels))]
 
         # Adam, on all examples at once, with a step that falls to zero.
-        self.weights = np.zeros((len(common), len(self.labels)), np.float32)
+        self.weights = np.zeros((len(self.columns), len(self.labels)), np.float32)
         momentum, power = np.zeros_like(self.weights), np.zeros_like(self.weights)
         for done in range(ROUNDS):
-            scores = present @ self.weights
-            chances = np.exp(scores - scores.max(axis=1, keepdims=True))
-            errors = chances / chances.sum(axis=1, keepdims=True) - wanted
-            gradient = present.T @ errors / len(bags) + WEIGHT_DECAY * self.weights
+            errors = softmax(present @ self.weights) - wanted
+            gradient = present.T @ errors / len(texts) + WEIGHT_DECAY * self.weights
             momentum += 0.1 * (gradient - momentum)
             power += 0.05 * (gradient**2 - power)
             self.weights -= STEP * (1 - done / ROUNDS) * momentum / (np.sqrt(power) + 1e-8)
 
+    def chances(self, text: str) -> dict[Label, float]:
+        """How likely each label is for a text."""
+        columns = sorted(self.columns[feature] for feature in features(text) & self.columns.keys())
+        shares = softmax(self.weights[columns].sum(axis=0))
+        return dict(zip(self.labels, shares.tolist(), strict=True))
+
     def guess(self, text: str) -> Label:
         """The likeliest label for a text."""
-        return self.labels[self.weights[self._columns_of(features(text))].sum(axis=0).argmax()]
-
-    def _columns_of(self, bag: set[str]) -> list[int]:
-        return sorted(self.columns[feature] for feature in bag & self.columns.keys())
+        chances = self.chances(text)
+        return max(chances, key=chances.__getitem__)

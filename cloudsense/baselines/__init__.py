@@ -1,10 +1,11 @@
 """The named policies."""
 
 from casework.baselines import fixed_sequence
-from casework.policy import Baseline
+from casework.policy import Baseline, scripted
 from cloudsense.baselines import cheats, learner, strategies
 from cloudsense.baselines.both_views import in_both_views, with_teams
 from cloudsense.baselines.cheats import planned
+from cloudsense.baselines.keywords import keywords
 from cloudsense.baselines.oracle import numeric_oracle, typed_oracle
 from cloudsense.numeric.focus import ACTION_NAMES, NEXT
 
@@ -26,6 +27,7 @@ BASELINES = {
     "forgetful": with_teams(
         "forgetful", "`reference`, judging each resource alone.", learner.forgetful
     ),
+    "keywords": Baseline("comparison", keywords.__doc__ or "", typed=scripted(keywords)),
     "compute_optimizer": in_both_views("comparison", strategies.compute_optimizer),
     "surface_facts": in_both_views("shallow", strategies.surface_facts),
     "trusts_tags": in_both_views("shallow", strategies.trusts_tags),

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from casework.engine.records import Floats
-from casework.policy import Baseline, Context, Info, Latest, NumericPolicy, scripted
+from casework.policy import Baseline, Context, Info, Latest, NumericPolicy, TypedPolicy, scripted
 from casework.policy import Kind as BaselineKind
 from cloudsense.baselines import strategies
 from cloudsense.baselines.facts import Facts, Strategy, numeric_facts, team_facts
@@ -27,54 +27,63 @@ from cloudsense.models import (
 from cloudsense.numeric.focus import ACTION_NAMES, DECISIONS, NEXT, change_for
 from cloudsense.terms import Change, Hours, Kind, Stage, Trap
 
+NumericMaker = Callable[[Context], NumericPolicy]
+
 
 def in_both_views(kind: BaselineKind, strategy: Strategy) -> Baseline:
-    """A baseline described by its strategy's docstring. It passes where its choice is illegal."""
-
-    def numeric(context: Context) -> NumericPolicy:
-        def policy(observation: Floats, info: Info) -> int:
-            mask = info["action_mask"]
-            facts = numeric_facts(observation.tolist(), mask, context.task.teams > 0)
-            action = ACTION_NAMES.index(strategy(facts))
-            return action if mask[action] else NEXT
-
-        return policy
-
-    return Baseline(kind, strategy.__doc__ or "", numeric, scripted(partial(one_pass, strategy)))
+    """A baseline described by its strategy's docstring."""
+    numeric = partial(numeric_policy, strategy)
+    return Baseline(kind, strategy.__doc__ or "", numeric, typed_maker(numeric, strategy))
 
 
 def with_teams(
     kind: BaselineKind, description: str, new_learner: Callable[[Context], Learner]
 ) -> Baseline:
     """A baseline that plays a `Learner` where there are teams, and otherwise `reference`."""
-    plain = in_both_views(kind, strategies.reference)
+    numeric = partial(learner_policy, new_learner)
+    return Baseline(kind, description, numeric, typed_maker(numeric, strategies.reference))
 
-    def numeric(context: Context) -> NumericPolicy:
-        if not context.task.teams and plain.numeric:
-            return plain.numeric(context)
-        learner = new_learner(context)
 
-        def policy(observation: Floats, info: Info) -> int:
-            values = observation.tolist()
-            facts = numeric_facts(values, info["action_mask"], has_teams=True)
-            return ACTION_NAMES.index(learner.choose(facts, team_facts(values)))
+def numeric_policy(strategy: Strategy, context: Context) -> NumericPolicy:
+    """It passes where the strategy's choice is illegal."""
 
-        return policy
+    def policy(observation: Floats, info: Info) -> int:
+        mask = info["action_mask"]
+        facts = numeric_facts(observation.tolist(), mask, context.task.teams > 0)
+        action = ACTION_NAMES.index(strategy(facts))
+        return action if mask[action] else NEXT
+
+    return policy
+
+
+def learner_policy(new_learner: Callable[[Context], Learner], context: Context) -> NumericPolicy:
+    if not context.task.teams:
+        return numeric_policy(strategies.reference, context)
+    learner = new_learner(context)
+
+    def policy(observation: Floats, info: Info) -> int:
+        values = observation.tolist()
+        facts = numeric_facts(values, info["action_mask"], has_teams=True)
+        return ACTION_NAMES.index(learner.choose(facts, team_facts(values)))
+
+    return policy
+
+
+def typed_maker(numeric: NumericMaker, strategy: Strategy) -> Callable[[Context], TypedPolicy]:
+    """Summaries are read from the typed observation. Teams and records take a perfect reader."""
 
     def script(context: Context, latest: Latest[CloudObservation]) -> Iterator[CloudAction]:
-        if context.task.teams:
+        if context.task.teams or context.task.is_raw:
             yield from numeric_pass(numeric(context), context)
-            yield from skip_the_rest(latest.observation)
         else:
-            yield from one_pass(strategies.reference, context, latest)
+            yield from one_pass(strategy, latest)
+        yield from skip_the_rest(latest.observation)
 
-    return Baseline(kind, description, numeric, scripted(script))
+    return scripted(script)
 
 
-def one_pass(
-    strategy: Strategy, context: Context, latest: Latest[CloudObservation]
-) -> Iterator[CloudAction]:
-    """A strategy's typed actions, costliest resource first, and then skips for the rest."""
+def one_pass(strategy: Strategy, latest: Latest[CloudObservation]) -> Iterator[CloudAction]:
+    """A strategy's typed actions, costliest resource first."""
     resources = latest.observation.resources
     survey = Survey(resources)
     order = sorted(range(len(resources)), key=lambda index: -resources[index].monthly_cost)
@@ -86,7 +95,6 @@ def one_pass(
             facts = survey.facts(latest.observation, index, ahead)
         if action := decision(strategy(facts), facts, latest.observation.resources[index]):
             yield action
-    yield from skip_the_rest(latest.observation)
 
 
 class Survey:

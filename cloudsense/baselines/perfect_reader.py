@@ -4,7 +4,6 @@ The policy is given each resource's numeric observation, which holds only what i
 """
 
 from collections.abc import Callable, Iterator
-from functools import partial
 
 import numpy as np
 
@@ -22,25 +21,26 @@ from cloudsense.state import CloudHead, Resource, Settings
 ACTION_BITS = np.arange(len(ACTION_NAMES))
 
 
-def numeric_pass(policy: NumericPolicy, context: Context) -> Iterator[CloudAction]:
-    """The policy's moves as typed actions, in the numeric view's order."""
+def numeric_pass(
+    policy: NumericPolicy, context: Context, as_read: Callable[[int], Lane] | None = None
+) -> Iterator[CloudAction]:
+    """The policy's moves as typed actions, in the numeric view's order.
+
+    A reader who can be wrong passes `as_read`, which gives the state as they take it to be when
+    they look at a row.
+    """
     lane, task = context.hidden, context.task
     listings = task.listings(lane, visible_rows(lane))
-    for index, look in each_look(lane):
+    index, cost_ahead = int(lane.head["focus"]), float(lane.head["cost_ahead"])
+    for queued in reversed(range(len(listings))):
         action = ASK
         while action == ASK:
-            observation, mask = look()
+            read = as_read(index) if as_read else lane
+            observation, mask = look_at(read, index, queued, cost_ahead)
             action = policy(observation, {"action_mask": mask})
             if action != NEXT:
-                row, resource_id = visible_row(lane, index), listings[index].resource_id
+                row, resource_id = visible_row(read, index), listings[index].resource_id
                 yield typed_form(task.price_list, row, resource_id, action)
-
-
-def each_look(lane: Lane) -> Iterator[tuple[int, Callable[[], tuple[Floats, Mask]]]]:
-    """Each row in turn, with a function that gives its observation and mask as they are then."""
-    index, cost_ahead = int(lane.head["focus"]), float(lane.head["cost_ahead"])
-    for queued in reversed(range(len(lane.cases))):
-        yield index, partial(look_at, lane, index, queued, cost_ahead)
         index = lane.cases["following"].item(index)
         cost_ahead -= lane.cases["cost"].item(index)
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -138,6 +139,13 @@ def utilization_of(row: Resource, listing: Listing) -> dict[str, Any]:
     elif kind >= EBS:
         use["cpu_percent"] = use["memory_percent"] = 0
     use.update(listing.utilization)
+    return use
+
+
+def raw_utilization_of(row: Resource, listing: Listing, hours: Sequence[str]) -> dict[str, Any]:
+    """The sample without its labels, and with the hours in which the resource was active."""
+    use = utilization_of(row, listing) | {"active": hours[row.active_hours]}
+    use.pop("access_frequency", None)
     return use
 
 

@@ -9,6 +9,8 @@ from cloudsense.episode import describe
 from cloudsense.episode.actions import CHANGES, new_config_of, plan_of
 from cloudsense.episode.blast_radius import HARMLESS, blast_radius, dependents_of
 from cloudsense.episode.findings import findings_of, report_of
+from cloudsense.episode.records import records_of
+from cloudsense.episode.records.writer import Dates
 from cloudsense.episode.visible_rows import visible_row, visible_rows
 from cloudsense.generate.accounts import ONE_CENT
 from cloudsense.generate.graph import reachable
@@ -58,6 +60,8 @@ class CloudEpisode(Episode[AuditTask, CloudAction, CloudObservation]):
         self.moves: list[PlayedAction] = []
         self.decisions: dict[int, PlayedAction] = {}
         self.findings: dict[int, Findings] = {}
+        self.records: dict[int, dict[str, str]] = {}  # in place of findings, with raw evidence
+        self.dates = Dates(self.lane) if self.task.is_raw else None
         self.reports: list[str] = []
         self.new_report: str | None = None  # the one that came with the last move
         self.original_cost = self.current_cost = sum(costs)
@@ -105,10 +109,15 @@ class CloudEpisode(Episode[AuditTask, CloudAction, CloudObservation]):
         return index
 
     def _ask(self, index: int) -> None:
-        if index in self.findings:
+        if self.rows[index].asked:
             raise InvalidActionError("All that can be found out about it is known already.")
         self.lane.call(ask, index)
         row = self.rows[index] = visible_row(self.lane, index)
+        if self.task.is_raw:
+            self.records[index] = records_of(
+                self.task, self.lane, index, self.rows, self.listings, self._dependents[index]
+            )
+            return
         found = findings_of(self.task.price_list, self.lane, index, row, self.listings)
         self.findings[index] = found
         for caller in self.row_of.keys() & found.undeclared_dependents:
@@ -139,6 +148,7 @@ class CloudEpisode(Episode[AuditTask, CloudAction, CloudObservation]):
             task_id=self.task.id,
             goal=self.task.description,
             account_id=f"account-{self.task.id}",
+            today=self.dates.day() if self.dates else None,
             resources=self._resources,
             monthly_cost_current=round(self.current_cost, 2),
             monthly_cost_optimized=round(self.original_cost - self.possible_savings, 2),
@@ -217,4 +227,11 @@ class CloudEpisode(Episode[AuditTask, CloudAction, CloudObservation]):
             "recommendation": None if decision else describe.recommendation(prices, row),
             "findings": self.findings.get(index),
         }
+        if self.dates:
+            fields |= {
+                "utilization": describe.raw_utilization_of(row, listing, self.dates.style.hours),
+                "usage_pattern": "unknown",
+                "recommendation": None,
+                "records": self.records.get(index),
+            }
         return CloudResource.model_validate(fields)

@@ -10,7 +10,7 @@ from cloudsense.models import CloudAction
 from cloudsense.prices import BURSTABLE_BASELINES, STORAGE_CLASS_SKUS, PriceList
 from cloudsense.tasks import AuditTask
 from cloudsense.terms import Pool, StorageClass
-from cloudsense.text.resource_lines import findings_line, resource_parts
+from cloudsense.text.resource_lines import findings_line, record_lines, resource_parts
 from cloudsense.text.shorthand import MOVES
 
 OPEN_IDS_SHOWN = 3
@@ -34,19 +34,18 @@ too. {feedback}
 Metrics cover the last 14 days, so they miss month-end jobs, seasonal peaks, failover duty, \
 retention rules and undeclared callers. Tags and a trickle of traffic hint at these, but may be \
 stale or missing. A critical resource must stay up, and so must all that a running resource \
-needs. "fit" is the cheapest size for the known demand, with headroom until you have asked. It \
-comes from metrics alone, so it is too small for a failover standby, which must keep its capacity.
+needs. {reading}
 {teams}
 Each action takes one step. Reply with its JSON object:
 {{"action_type": "...", "resource_id": "...", "new_config": {{...}}}}
 
-request_more_info{question_cost} reveals a resource's demand, owner's note and undeclared callers. \
+request_more_info{question_cost} {answer}. \
 Every other action is that resource's one final decision:
 - terminate_resource
 - rightsize_resource (ec2, rds, kubernetes, elasticsearch): new_config has any of instance_type, \
 node_count, storage_gb. Keep at least 2 nodes in a cluster, and a fifth of a disk free. An rds \
 disk cannot shrink. For a gp2 ebs volume, "volume_type": "gp3" is safe.
-- purchase_reservation (the same four): 30-37% off for a year; wasted if the workload retires.
+- purchase_reservation (the same four): 30-37% off for a year; wasted if it retires sooner.
 - schedule_uptime (ec2, rds, kubernetes): "schedule" is "business_hours" (70% off) or \
 "weekday_only" (29% off). An rds replica or its primary cannot be stopped.
 - enable_autoscaling (ec2 and kubernetes with several nodes): up to 65% off, if CPU is far \
@@ -59,6 +58,24 @@ deleted young.
 
 Good buys, as name vCPU/GB $ a month. {bursting}
 {sizes}"""
+
+SUMMARIES = """\
+"fit" is the cheapest size for the known demand, with headroom until you have asked. It comes from \
+metrics alone, so it is too small for a failover standby, which must keep its capacity."""
+
+RAW_RECORDS = """\
+Without a hidden load, a year's demand is at most 1.2 times the sample's.
+
+Read a resource's records against today's date and each other:
+- It is needed in all hours in which it did real work in the last 35 days. Probes, its own \
+housekeeping and calls from a system that has been shut down are not work. Business hours are \
+Monday to Friday, 08 to 18.
+- It is always needed while it is the failover target, which must keep its full size, or holds \
+records that must still be kept.
+- A size needs no headroom, but must cover the highest monthly CPU and RAM, apart from loads that \
+the log shows will not come back. Percentages are of all its nodes together. A bucket pays fees on \
+its average month, with the same exception.
+- An existing reservation covers only its own instance type, until its term ends."""
 
 TEAMS = """
 Each team (see the team tag) has habits that nearly all of its resources follow, so what you learn \
@@ -80,6 +97,10 @@ def instructions(episode: CloudEpisode) -> str:
         goal=task.description,
         damage=task.damage_multiple,
         feedback=feedback_terms(task),
+        reading=RAW_RECORDS if task.is_raw else SUMMARIES,
+        answer="gives a resource's records"
+        if task.is_raw
+        else "reveals a resource's demand, owner's note and undeclared callers",
         teams=TEAMS if task.teams else "",
         question_cost=f" takes {task.question_steps} steps, and" * (task.question_steps > 1),
         classes=class_offers(task.price_list),
@@ -131,9 +152,11 @@ def size_line(prices: PriceList, pool: int) -> str:
 
 def situation(episode: CloudEpisode) -> str:
     prices, listings = episode.task.price_list, episode.listings
-    lines = [f"The account costs ${episode.original_cost:,.0f} a month:"]
+    today = f"Today is {episode.dates.day()}. " if episode.dates else ""
+    lines = [f"{today}The account costs ${episode.original_cost:,.0f} a month:"]
     for index, (row, listing) in enumerate(zip(episode.rows, listings, strict=True)):
-        parts = resource_parts(prices, row, listing, listings)
+        parts = resource_parts(prices, row, listing, listings, episode.dates)
+        parts += record_lines(episode.records.get(index, {}))
         if index in episode.findings:
             parts.append(findings_line(prices, row, episode.findings[index]))
         if index in episode.decisions:
@@ -155,8 +178,10 @@ def update(episode: CloudEpisode) -> str:
 
 def news(episode: CloudEpisode, move: PlayedAction) -> str:
     if move.plan is None:
-        row, found = episode.rows[move.row], episode.findings[move.row]
         resource_id = quoted(episode.listings[move.row].resource_id)
+        if episode.task.is_raw:
+            return "\n".join([f"{resource_id}:", *record_lines(episode.records[move.row])])
+        row, found = episode.rows[move.row], episode.findings[move.row]
         return f"{resource_id}: {findings_line(episode.task.price_list, row, found)}"
     direction = "fall" if move.saving >= 0 else "rise"
     return f"Done. The bill should {direction} by ${abs(move.saving):.0f}."

@@ -5,6 +5,7 @@ from typing import Any
 
 from cloudsense.episode import describe
 from cloudsense.episode.describe import quoted
+from cloudsense.episode.records.writer import Dates
 from cloudsense.generate.listings import Listing
 from cloudsense.models import TRAFFIC_KEYS, Findings
 from cloudsense.prices import PriceList
@@ -60,12 +61,19 @@ def phrases(entries: Mapping[str, Any]) -> str:
 
 
 def resource_parts(
-    prices: PriceList, row: Resource, listing: Listing, listings: Sequence[Listing]
+    prices: PriceList,
+    row: Resource,
+    listing: Listing,
+    listings: Sequence[Listing],
+    dates: Dates | None,
 ) -> list[str]:
+    """`dates` is given for raw evidence, which has no label of its use and no advice."""
     labels = " critical" * row.is_critical + " backed-up" * row.has_backups
     utilization = describe.utilization_of(row, listing)
     use = [
-        quoted(describe.usage_pattern(row, listing)),
+        f"active {dates.style.hours[row.active_hours]}"
+        if dates
+        else quoted(describe.usage_pattern(row, listing)),
         TRAFFIC_PHRASES[row.kind].format(utilization[TRAFFIC_KEYS[row.kind]]),
     ]
     if row.kind <= describe.S3:
@@ -83,9 +91,13 @@ def resource_parts(
         parts.append(
             " ".join([f"{quoted(key)}={quoted(tag)}" for key, tag in listing.tags.items()])
         )
-    if advice := describe.recommendation(prices, row):
+    if not dates and (advice := describe.recommendation(prices, row)):
         parts.append(f"fit: {phrases(advice)}")
     return [part for part in parts if part]
+
+
+def record_lines(records: Mapping[str, str]) -> list[str]:
+    return [f"{title}: {text}" for title, text in records.items()]
 
 
 def findings_line(prices: PriceList, row: Resource, found: Findings) -> str:

@@ -1,6 +1,8 @@
 import json
+import re
 from pathlib import Path
 
+import casework
 from cloudsense import GAME
 from cloudsense.episode.episode import CloudEpisode
 from cloudsense.models import CloudAction
@@ -10,6 +12,7 @@ HARDEST, EXPERT = "enterprise-finops", "merger-audit"
 EXAMPLE = Path(__file__).parents[2] / "examples" / "account" / "inventory.csv"
 NO_TRAPS = {"usage_trap_rate": 0, "commitment_trap_rate": 0}
 HOURS = 730
+TOKENS_AROUND_A_MESSAGE = 5
 
 
 def started(task_id=None, seed=0, split="train", **settings):
@@ -57,3 +60,20 @@ def write_account(folder, *resources):
     path = folder / "account.json"
     path.write_text(json.dumps(resources))
     return path
+
+
+def conversation(env, seed):
+    """The prompts and replies, in turn, of one text episode that `reference` plays."""
+    prompt, info = env.reset(seed=seed)
+    policy, messages, done = casework.baseline(TEXT, "reference", env=env), [prompt], False
+    while not done:
+        reply = policy(prompt, info)
+        prompt, _, done, _, info = env.step(reply)
+        messages += [reply, prompt]
+    return messages
+
+
+def tokens_in(messages):
+    """By a stingy tokenizer: a token for each digit, each mark and every six letters of a word."""
+    tokens = len(re.findall(r"[A-Za-z]{1,6}|[^A-Za-z ]", "\n".join(messages)))
+    return tokens + TOKENS_AROUND_A_MESSAGE * len(messages)

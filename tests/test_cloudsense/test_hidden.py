@@ -61,7 +61,7 @@ def test_prompts_rewards_and_typed_observations_ignore_hidden_fields(world, name
         replies.append(policy(prompt, info))
         prompt, _, done, _, info = env.step(replies[-1])
 
-    twin = with_other_secrets(start, spared=list(env.unwrapped.episode.findings))
+    twin = with_other_secrets(start, spared=np.flatnonzero(env.unwrapped.lane.cases["asked"]))
     twin.unwrapped.episode._begin()  # so that whatever is worked out at the start is redone
     for reply in replies[:-1]:  # the last step settles the score
         assert start.step(reply) == twin.step(reply)

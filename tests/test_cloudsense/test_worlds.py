@@ -1,6 +1,5 @@
 """Generated accounts: their shape, their hints and their words."""
 
-import re
 from collections import Counter
 
 import gymnasium as gym
@@ -12,10 +11,17 @@ from cloudsense import GAME
 from cloudsense.generate.wording import COMMITMENT_CUES, USAGE_CUES, read_hint, wording_for
 from cloudsense.models import ResourceType
 from cloudsense.terms import Kind, Trap
-from tests.test_cloudsense.helpers import EXPERT, HARDEST, NUMERIC, TEXT, started
+from tests.test_cloudsense.helpers import (
+    EXPERT,
+    HARDEST,
+    NUMERIC,
+    TEXT,
+    conversation,
+    started,
+    tokens_in,
+)
 
 MOST_TOKENS = 16_000
-TOKENS_AROUND_A_MESSAGE = 5
 
 
 @pytest.fixture(scope="module")
@@ -107,12 +113,4 @@ def test_the_typed_oracle_scores_exactly_one(task):
 @pytest.mark.parametrize("seed", range(10))
 def test_the_hardest_conversation_fits_a_small_context(seed):
     env = gym.make(TEXT, task_id=HARDEST, split="test")
-    prompt, info = env.reset(seed=seed)
-    policy, messages, done = casework.baseline(TEXT, "reference", env=env), [prompt], False
-    while not done:
-        reply = policy(prompt, info)
-        prompt, _, done, _, info = env.step(reply)
-        messages += [reply, prompt]
-    # A stingy tokenizer: a token for each digit, each mark and every six letters of a word.
-    tokens = len(re.findall(r"[A-Za-z]{1,6}|[^A-Za-z ]", "\n".join(messages)))
-    assert tokens + TOKENS_AROUND_A_MESSAGE * len(messages) <= MOST_TOKENS
+    assert tokens_in(conversation(env, seed)) <= MOST_TOKENS

@@ -96,6 +96,19 @@ def test_cloudsense_shows_a_blast_radius_and_plays_to_the_debrief(page, url_of):
     expect(page.locator("#debrief")).to_contain_text(name)
 
 
+def test_cloudsense_shows_raw_records_and_late_reports(page, url_of):
+    page.goto(f"{url_of('cloudsense')}/?task_id=merger-audit&seed=1&split=train")
+    press(page, "Ask the owner")
+    press(page, "Ask the owner (3 steps)")
+    expect(stat(page, "Steps left")).to_have_text("37")
+    expect(page.locator("#details")).to_contain_text("Top callers")
+    for decided in range(1, 9):
+        press(page, "Terminate")
+        press(page, "Terminate (1 step)")
+        expect(stat(page, "Decided")).to_have_text(f"{decided} of 80")
+    expect(page.locator("#details")).to_contain_text("The review found")
+
+
 def test_a_browser_signs_in_with_the_token(browser):
     with serving("esc", token="sesame") as url:
         page = browser.new_page(http_credentials={"username": "anyone", "password": "sesame"})

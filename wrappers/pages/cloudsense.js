@@ -16,6 +16,9 @@ const LABELS = {
   change_storage_class: "Storage class",
   terminate_resource: "Terminate",
 };
+const HOW_TO_READ = "It is needed in the hours in which it did real work in the last 35 days. Probes, "
+  + "housekeeping and calls from a system that has been shut down are not work. A size must cover the "
+  + "highest month, apart from loads that will not come back.";
 const RISK_TONES = { none: "", low: "warn", medium: "warn", high: "bad", critical: "bad" };
 
 let line, account, firstBill, done, selectedId, preview;
@@ -59,7 +62,7 @@ function showResource(resource) {
   fill("resource",
     h("div", { class: "stack tight" },
       h("div", { class: "spread" }, h("h2", {}, resource.name), h("b", {}, `${dollars(resource.monthly_cost)} a month`)),
-      row([resource.resource_type, resource.environment, resource.usage_pattern].map((text) => badge(words(text))),
+      row([resource.resource_type, resource.environment, ...(account.today ? [] : [resource.usage_pattern])].map((text) => badge(words(text))),
         resource.is_critical && badge("critical", "warn"),
         badge(resource.has_backups ? "backed up" : "no backups"),
         decision && badge(LABELS[decision], "good"))));
@@ -70,6 +73,10 @@ function showResource(resource) {
     resource.findings && section("The owner's answer, and 13 months' peaks",
       note(ownerNote, "focus"),
       facts({ ...lookBack, ...found, undeclared_dependents: names(found.undeclared_dependents) })),
+    resource.records && section(`Its records, as of ${account.today}`,
+      Object.entries(resource.records).map(([title, text]) =>
+        h("div", {}, h("b", {}, title), text.split("; ").map((item) => h("div", {}, item)))),
+      note(HOW_TO_READ)),
     account.warnings.length > 0 && section("Incidents reported so far", account.warnings.map((report) => note(report, "bad"))),
     section("Tags", facts(resource.tags)),
     section("Configuration", facts({ id: resource.resource_id, region: resource.region, ...resource.current_config })));
