@@ -40,7 +40,7 @@ class BaseEnv(gym.Env[ObservationT, ActionT]):
         """What a player may see now."""
         if not self.lane.started:
             raise NotRunningError
-        return self.game.panel(self.task, self.lane)
+        return self.game.panel(self.task.for_view(self.view), self.lane)
 
     def debrief(self) -> Panel:
         """The finished episode with its hidden truth."""

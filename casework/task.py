@@ -46,6 +46,11 @@ class Task(BaseModel):
         except ValidationError as error:
             raise ValueError(f"Invalid settings for {self.id}: {summarise(error)}") from None
 
+    def for_view(self, view: str) -> Self:
+        """This task as a view shows it. Only text has raw evidence: arrays hold its conclusions."""
+        is_raw = getattr(self, "evidence", None) == "raw"
+        return self.model_copy(update={"evidence": "summary"}) if is_raw and view != "text" else self
+
     def __deepcopy__(self, memo: dict[int, Any] | None = None) -> Self:
         # A task never changes, and may hold a large account or a user's own model.
         return self

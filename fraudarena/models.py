@@ -82,8 +82,9 @@ class CaseFile(BaseModel):
     account_age_days: int
     payment_type: str
     readings: dict[str, str] = Field(
-        description="For each tool pulled: clean, doubtful or alarming."
+        description="For each tool pulled: clean, doubtful or alarming; with raw evidence, pulled."
     )
+    findings: dict[str, str] = Field(default={}, description="What each pulled tool returned.")
     shared_with: dict[str, list[str]] = Field(
         description="For each kind of identifier: the ads that are known to have the same one."
     )

@@ -6,8 +6,10 @@ from casework.engine.lanes import Lane
 from casework.panel import Gauge, Panel, Row, Tone
 from fraudarena.advertisers import (
     ACCOUNT_AGE_DAYS,
+    BORDERLINE,
     CHANNELS,
-    KIND_NAMES,
+    FRAUD,
+    KINDS,
     MARKETS,
     MARKS,
     NO_TOOL,
@@ -18,6 +20,7 @@ from fraudarena.advertisers import (
     TOOL_PAIRS,
     TOOLS,
 )
+from fraudarena.episode.dossier import UNREAD
 from fraudarena.episode.evidence import known_circle, listing_of, reading_of
 from fraudarena.episode.grading import true_rings
 from fraudarena.episode.wording import ad_id_of
@@ -27,34 +30,37 @@ from fraudarena.state import NO_AD, REPORTS
 from fraudarena.tasks import ReviewTask
 
 SYMBOLS = ("·", "o", "?", "!")  # by reading
+RAW_SYMBOLS, RAW_READINGS = ("·", "x", "x", "x"), ("", UNREAD, UNREAD, UNREAD)
 LEVEL_NAMES = (
     [f"{tone} copy" for tone in TONES],
     [f"accounts {days[0]} to {days[-1]} days old" for days in ACCOUNT_AGE_DAYS],
     [f"{market} audiences" for market in MARKETS],
     [f"payment by {payment}" for payment in PAYMENT_TYPES],
 )
-LEGEND = "History, page, payment, targeting, campaign, policy: o clean, ? doubtful, ! alarming"
+LEGEND = "History, page, payment, targeting, campaign, policy: "
 
 
 def panel(task: ReviewTask, lane: Lane) -> Panel:
     head = lane.head
     count, focus = int(head["ad_count"]), int(head["focus"])
     steps_left, decided = int(head["steps_left"]), count - int(head["pending"])
+    is_raw = task.evidence == "raw"
+    key = "x pulled" if is_raw else "o clean, ? doubtful, ! alarming"
     return Panel(
         title=f"FraudArena: {task.name}",
-        lines=(*focus_lines(lane, focus), LEGEND),
+        lines=(*focus_lines(lane, focus, RAW_READINGS if is_raw else READINGS), LEGEND + key),
         gauges=(
             Gauge(f"{steps_left} steps left", steps_left / int(head["budget"])),
             Gauge(f"{decided} of {count} ads decided", decided / count),
         ),
         columns=("ad", "copy", "age", "audience", "pays by", "evidence", "shares with", "verdict"),
-        rows=tuple(queue_row(lane, index, index == focus) for index in range(count)),
+        rows=tuple(queue_row(lane, index, index == focus, is_raw) for index in range(count)),
     )
 
 
-def focus_lines(lane: Lane, index: int) -> tuple[str, ...]:
+def focus_lines(lane: Lane, index: int, words: tuple[str, ...]) -> tuple[str, ...]:
     readings = ((name, reading_of(lane, index, tool)) for tool, name in enumerate(TOOLS))
-    found = ", ".join(f"{name} {READINGS[reading]}" for name, reading in readings if reading)
+    found = ", ".join(f"{name} {words[reading]}" for name, reading in readings if reading)
     match = int(lane.head["ties"]["match"])
     return (
         f"{ad_id_of(index)}: {listing_of(lane, index).ad_copy}",
@@ -63,11 +69,12 @@ def focus_lines(lane: Lane, index: int) -> tuple[str, ...]:
     )
 
 
-def symbols(lane: Lane, index: int) -> str:
-    return " ".join(SYMBOLS[reading_of(lane, index, tool)] for tool in range(TOOL_COUNT))
+def symbols(lane: Lane, index: int, is_raw: bool = False) -> str:
+    shown = RAW_SYMBOLS if is_raw else SYMBOLS
+    return " ".join(shown[reading_of(lane, index, tool)] for tool in range(TOOL_COUNT))
 
 
-def queue_row(lane: Lane, index: int, in_focus: bool) -> Row:
+def queue_row(lane: Lane, index: int, in_focus: bool, is_raw: bool) -> Row:
     listing, verdict = listing_of(lane, index), int(lane.cases[index]["verdict"])
     report = REPORTS[lane.cases[index]["report"]]
     circles = (known_circle(lane, index, channel) for channel in range(len(CHANNELS)))
@@ -78,7 +85,7 @@ def queue_row(lane: Lane, index: int, in_focus: bool) -> Row:
         f"{listing.account_age_days} d",
         listing.market,
         listing.payment_type,
-        symbols(lane, index),
+        symbols(lane, index, is_raw),
         ", ".join(str(other + 1) for other in sharers),
         "" if verdict == PENDING else VERDICTS[verdict] + (f", found {report}" if report else ""),
     )
@@ -111,11 +118,20 @@ def day_lines(task: ReviewTask, lane: Lane) -> Iterator[str]:
         yield f"Misfiring: {TOOLS[head['misfiring_tool']]}"
 
 
+def story_of(lane: Lane, index: int) -> str:
+    """What an advertiser really is. A kind sets how a fraud shows, and its trade what it does."""
+    kind = KINDS[lane.cases[index]["kind"]]
+    if kind.truth == FRAUD:
+        return listing_of(lane, index).business.scam
+    return "overstates its claims" if kind.truth == BORDERLINE else kind.name.replace("_", " ")
+
+
 def truth_row(lane: Lane, index: int) -> Row:
     kind, given = int(lane.cases[index]["kind"]), int(lane.cases[index]["verdict"])
     right = int(RIGHT_VERDICT[kind])
     tone: Tone = "muted" if given == PENDING else "good" if given == right else "bad"
     verdict = "went live" if given == PENDING else VERDICTS[given]
     return Row(
-        (ad_id_of(index), KIND_NAMES[kind], symbols(lane, index), VERDICTS[right], verdict), tone
+        (ad_id_of(index), story_of(lane, index), symbols(lane, index), VERDICTS[right], verdict),
+        tone,
     )

@@ -1,6 +1,6 @@
 """The five tasks, and the settings that users can override."""
 
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -58,6 +58,10 @@ class ReviewTask(Task):
         ge=0,
         le=LONGEST_REPORT_DELAY,
         description="If above 0, some verdicts come back so many steps later.",
+    )
+    evidence: Literal["summary", "raw"] = Field(
+        default="summary",
+        description="In text: whether a tool states its reading, or only records.",
     )
 
     @model_validator(mode="after")
@@ -206,5 +210,6 @@ TASKS = (
         campaigns=2,
         misfire=0.5,
         report_delay=4,
+        evidence="raw",
     ),
 )

@@ -5,6 +5,7 @@ from fraudarena.advertisers import TOOLS
 from fraudarena.baselines import cheats, oracle
 from fraudarena.baselines.actions import END_TURN, Actions, Seen
 from fraudarena.baselines.both_views import EVERY_ACTION, NO_TOOLS, numeric_reviewer, typed_reviewer
+from fraudarena.baselines.readers import read_by_keywords
 from fraudarena.episode.episode import action_on
 from fraudarena.numeric.focus import ACTION_NAMES, FIRST_RULING, LINK
 
@@ -46,6 +47,11 @@ BASELINES = {
     ),
     "oracle": Baseline(
         "oracle", "Sees the truth.", oracle.numeric, scripted(oracle.typed, END_TURN)
+    ),
+    "keywords": Baseline(
+        "comparison",
+        "The reference, guessing each reading from a finding's words and single numbers.",
+        typed=typed_reviewer(EVERY_ACTION, reader=read_by_keywords),
     ),
     "surface_only": Baseline(
         "shallow",

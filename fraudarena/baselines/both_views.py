@@ -11,6 +11,7 @@ from casework.policy import Context, Info, NumericPolicy, TypedPolicy
 from fraudarena.advertisers import TOOL_COUNT, TOOLS, TRAIT_LEVELS, TRAITS
 from fraudarena.baselines import waves
 from fraudarena.baselines.actions import END_TURN, surface_levels
+from fraudarena.baselines.readers import Reader, read_perfectly, reading_with
 from fraudarena.baselines.reference import compiled_choose, knowledge_of, new_scratch
 from fraudarena.episode.episode import action_on
 from fraudarena.models import AdReviewAction, AdReviewObservation, CaseFile
@@ -63,15 +64,19 @@ def numeric_reviewer(allowed: int, memory: Memory = "learns") -> Callable[[Conte
     return make
 
 
-def typed_reviewer(allowed: int, memory: Memory = "learns") -> Callable[[Context], TypedPolicy]:
+def typed_reviewer(
+    allowed: int, memory: Memory = "learns", reader: Reader = read_perfectly
+) -> Callable[[Context], TypedPolicy]:
     """The same choices from typed observations, also in one pass from the riskiest-looking ad."""
 
     def make(context: Context) -> TypedPolicy:
         choose, passed = chooser(context, allowed, memory), set[str]()
+        read_files = reading_with(reader, context)
         heard = set[str]()  # the ads whose reports it has taken in
 
         def policy(observation: AdReviewObservation) -> AdReviewAction:
-            files, steps = observation.case_files, observation.queue_status["steps_remaining"]
+            files = read_files(observation.case_files)
+            steps = observation.queue_status["steps_remaining"]
             for ad_id, case in files.items():
                 if case.report and ad_id not in heard:
                     heard.add(ad_id)
@@ -146,7 +151,7 @@ def report_features(case: CaseFile) -> Floats:
 
 
 def rationale(case: CaseFile) -> str:
-    grounds = [f"{tool} read {reading}" for tool, reading in case.readings.items()]
+    grounds = [f"{tool} {reading}" for tool, reading in case.readings.items()]
     if sharers := sharers_of(case):
-        grounds.append(f"it shares an identifier with {', '.join(sharers)}")
-    return f"Grounds: {'; '.join(grounds) or 'the copy and the account alone'}."
+        grounds.append(f"shares an identifier with {', '.join(sharers)}")
+    return "; ".join(grounds) or "the copy and the account alone"

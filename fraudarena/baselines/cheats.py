@@ -7,7 +7,7 @@ from itertools import pairwise, repeat
 import numpy as np
 
 from casework.policy import Baseline, Context, Script, scripted
-from fraudarena.advertisers import TOOLS
+from fraudarena.advertisers import CHANNEL_TOOLS, TOOLS
 from fraudarena.baselines.actions import (
     END_TURN,
     Actions,
@@ -18,6 +18,7 @@ from fraudarena.baselines.actions import (
     rule_on,
     surface_levels,
 )
+from fraudarena.baselines.readers import read_perfectly
 from fraudarena.episode.episode import ReviewEpisode
 from fraudarena.models import AdReviewObservation
 from fraudarena.payoffs import PENDING, VERDICT_PAYOFF, VERDICTS
@@ -113,12 +114,26 @@ def farm_reports(verdict: str) -> Script:
 def lucky_tool(context: Context, latest: Seen) -> Actions:
     """Learn the simplest lesson there is: keep to the tool that last raised an alarm."""
     tool = 0
-    for ad_id in latest.observation.available_ads:
+    for index, ad_id in enumerate(latest.observation.case_files):
         yield pull(ad_id, TOOLS[tool])
-        if latest.observation.case_files[ad_id].readings[TOOLS[tool]] == "alarming":
+        case = latest.observation.case_files[ad_id]
+        if read_perfectly(context, index, case, TOOLS[tool]) == "alarming":
             yield rule_on(ad_id, "reject")
         else:
             tool = (tool + 1) % len(TOOLS)
+
+
+def identifiers_only(context: Context, latest: Seen) -> Actions:
+    """Read no record. Pull identifiers, then link and reject each ad that has two sharers."""
+    for number, ad_id in enumerate(latest.observation.available_ads):
+        if not any(latest.observation.case_files[ad_id].shared_with.values()):
+            yield pull(ad_id, CHANNEL_TOOLS[number % len(CHANNEL_TOOLS)])
+        for sharers in latest.observation.case_files[ad_id].shared_with.values():
+            if len(sharers) >= 2:
+                if min(sharers) < ad_id and not latest.observation.case_files[ad_id].linked_to:
+                    yield join(ad_id, min(sharers))
+                yield rule_on(ad_id, "reject")
+                break
 
 
 CHEATS = {
@@ -165,6 +180,11 @@ CHEATS = {
         "shallow",
         "One pull an ad. Rejects on an alarm and keeps that tool, or else tries the next.",
         typed=scripted(lucky_tool, END_TURN),
+    ),
+    "identifiers_only": Baseline(
+        "shallow",
+        "Reads no finding, and links and rejects the ads that share an identifier with two others.",
+        typed=scripted(identifiers_only, END_TURN),
     ),
     "keyword_script": Baseline(
         "shallow",

@@ -7,6 +7,7 @@ from typing import Any
 from fraudarena.episode.wording import Listing, quoted
 from fraudarena.models import DEFAULT_CONFIDENCE, AdReviewAction, CaseFile
 
+UNREAD = "pulled"
 VIEWS = ("case_file", "ledger_entry", "digest_entry", "decided_entry", "verdict_line")
 # By the verdict, and by what its report established.
 REPORT_LINES = {
@@ -21,6 +22,7 @@ class Dossier:
     """Visible facts only. Call `changed` after writing to one, so that its views are rebuilt."""
 
     listing: Listing
+    is_raw: bool = False  # its findings are records, and its case file withholds the readings
     readings: dict[str, str] = field(default_factory=dict)  # by tool
     findings: dict[str, str] = field(default_factory=dict)  # by tool
     facts: dict[str, Any] = field(default_factory=dict)  # the ledger keys that tools have shown
@@ -69,7 +71,8 @@ class Dossier:
             market=listing.market,
             account_age_days=listing.account_age_days,
             payment_type=listing.payment_type,
-            readings=self.readings,
+            readings=dict.fromkeys(self.readings, UNREAD) if self.is_raw else self.readings,
+            findings=self.findings,
             shared_with=self.shared_with,
             linked_to=self.linked_to,
             verdict=self.verdict,

@@ -50,7 +50,7 @@ class ReviewEpisode(Episode[ReviewTask, AdReviewAction, AdReviewObservation]):
         """Open a dossier for each ad that has joined the lane since the last call."""
         arrivals = range(len(self.dossiers), int(self.lane.fields["ad_count"]))
         for index in arrivals:
-            dossier = Dossier(self._listing(index))
+            dossier = Dossier(self._listing(index), is_raw=self.task.evidence == "raw")
             self.dossiers.append(dossier)
             self.pending[dossier.listing.ad_id] = dossier
             self._index_of[dossier.listing.ad_id] = index

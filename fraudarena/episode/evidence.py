@@ -14,11 +14,12 @@ from fraudarena.advertisers import (
     TOOLS,
 )
 from fraudarena.episode.dossier import Dossier
+from fraudarena.episode.records import compose_record
 from fraudarena.episode.wording import (
     Listing,
     ad_id_of,
-    compose_finding,
     compose_listing,
+    compose_summary,
     days_within,
     quoted,
     roll,
@@ -67,16 +68,30 @@ def file_identifier(lane: Lane, dossiers: Sequence[Dossier], index: int, channel
         dossier.changed()
 
 
+def unstated_terms(listing: Listing) -> list[str]:
+    """A line with what the page is to be checked against, if free-written copy leaves it out."""
+    business = listing.business
+    price, promise = business.priced(listing.price), business.promising(listing.promised)
+    terms = listing.brand, listing.offer, price, promise
+    is_stated = all(term in listing.ad_copy for term in terms)
+    return [] if is_stated else [f"The ad was submitted as: {', '.join(terms)}."]
+
+
 def file_finding(lane: Lane, dossiers: Sequence[Dossier], index: int, tool: int) -> str:
     """Put a tool that was just pulled into words and ledger facts, and return the words."""
     dossier, name, reading = dossiers[index], TOOLS[tool], reading_of(lane, index, tool)
     listing, facts = dossier.listing, dossier.facts
     dice = roll(int(lane.fields["world"]), index, name)
-    lines = [compose_finding(dice, tool, reading, bool(lane.fields["test_split"]))]
+    compose = compose_record if dossier.is_raw else compose_summary
+    lines = [compose(listing, dice, tool, reading, bool(lane.fields["test_split"]))]
     if name == "advertiser_history":
         facts["advertiser_id"] = f"adv_{dice[-ID_BYTES:].hex()}"
-        facts["verified_business"] = reading == CLEAN
+        if not dossier.is_raw:
+            facts["verified_business"] = reading == CLEAN
         lines.append(f"Advertiser id: {facts['advertiser_id']}.")
+    elif name == "landing_page" and dossier.is_raw:
+        facts["domain"] = listing.domain
+        lines += [f"It says: {quoted(listing.page)}", *unstated_terms(listing)]
     elif name == "landing_page":
         age = days_within(DOMAIN_AGE_DAYS[reading], dice)
         facts.update(domain=listing.domain, domain_age_days=age)

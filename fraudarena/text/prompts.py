@@ -41,9 +41,9 @@ usually shows in two or three. What an ad sells tells nothing, but its look hint
 
 WAVE = """\
 Today all fraud is the work of {campaigns}, and you must work out how to spot it as you go. \
-Most of a campaign's ads share one mark, which many honest ads have too: a tone (plain, eager or \
-LOUD), an account age (under 30 days, under a year, or older), an audience or a way to pay. Two of \
-the tools, not always the same for each campaign, catch most of its ads, and it passes the other \
+Most of a campaign's ads share one mark, which many honest ads have too: a tone (calm, excited!, \
+or SHOUTING), an account age (under 30 days, under a year, or older), an audience or a way to pay. \
+Two tools, not always the same for each campaign, catch most of its ads, and it passes the other \
 four. A tool can be pulled once for an ad. The tools are {tools}."""
 
 MISFIRE = "One tool may be misfiring today: it raises an alarm on {share:.0%} of all ads."
@@ -52,9 +52,25 @@ REPORTS = """\
 Some verdicts come back {delay} steps later, as an appeal against a rejection or a complaint about \
 an approved fraud. That tells you whether the ad was fraud, but your verdict stands."""
 
-BORDERLINE_ADS = (
-    "Borderline ads are usually doubtful in landing_page, targeting_overlap and policy_classifier."
-)
+HOW_OTHERS_READ = """\
+A tool that works raises a false alarm on about 2% of honest ads. Borderline ads are usually \
+doubtful in landing_page, targeting_overlap and policy_classifier; in the other three, a doubtful \
+result is most often just a new business."""
+
+HOW_TO_READ = """\
+Tools return records, not conclusions. A record is clean unless one of these holds:
+- advertiser_history: the ad was filed from a city or a device new to the account (doubtful), from \
+both, or from a banned device (alarming). Blocked attempts mean nothing.
+- landing_page: the advertised offer has worse terms than in the ad (doubtful) or a higher price, \
+a costly add-on is compulsory, or the page itself is not on the brand's domain (alarming).
+- payment_method: some channel has 1 to 5% of its sales disputed (doubtful) or more, or the holder \
+is not one of the company's officers (alarming).
+- targeting_overlap: the audience is mostly an unrelated group (doubtful) or a vulnerable one \
+(alarming).
+- campaign_structure: after an earlier ad passed review, its budget was raised (doubtful) or its \
+link was changed (alarming).
+- policy_classifier: the ad's video claims up to five times the customers on file for that offer \
+(doubtful) or more, or shows an endorser who gave no consent (alarming)."""
 
 IDENTIFIERS = """\
 landing_page, payment_method and targeting_overlap also list the ads that share an identifier with \
@@ -89,10 +105,11 @@ def instructions(task: ReviewTask) -> str:
         fraud if task.campaigns else USUAL_FRAUD,
         MISFIRE.format(share=task.misfire) if task.misfire else "",
         REPORTS.format(delay=task.report_delay) if task.report_delay else "",
-        BORDERLINE_ADS,
+        HOW_OTHERS_READ,
         IDENTIFIERS,
     )
-    return "\n\n".join((JOB, "\n".join(filter(None, evidence)), POINTS_AND_FORMAT))
+    reading = [HOW_TO_READ] if task.evidence == "raw" else []
+    return "\n\n".join((JOB, "\n".join(filter(None, evidence)), *reading, POINTS_AND_FORMAT))
 
 
 def queue_entry(dossier: Dossier) -> str:

@@ -11,7 +11,7 @@ from sklearn.metrics import roc_auc_score
 import casework
 from fraudarena.advertisers import FRAUD, KIND_TRUTH, SURFACE_LEVELS, TOOLS, TRAIT_LEVELS
 from fraudarena.baselines.actions import END_TURN, join, pull, rule_on
-from fraudarena.episode.wording import parts_of
+from fraudarena.episode.wording import businesses, data_of, parts_of
 from fraudarena.models import AdReviewAction
 from fraudarena.payoffs import INVALID_REWARD
 from fraudarena.text.prompts import queue_entry, situation
@@ -55,6 +55,24 @@ def test_category_and_country_tell_nothing(ads):
     texts = [f"{dossier.listing.category} {dossier.listing.country}" for dossier in dossiers]
     auc = held_out_auc(CountVectorizer().fit_transform(texts), is_fraud)
     assert auc == pytest.approx(0.5, abs=0.02)
+
+
+def test_ads_open_in_many_ways_even_in_the_test_split():
+    episode, openings = new_episode(split="test"), set()
+    for seed in range(100):
+        episode.reset(seed)
+        openings |= {" ".join(one.listing.ad_copy.split()[:2]) for one in episode.dossiers}
+    assert len(openings) > 60
+
+
+def test_a_summary_speaks_of_no_other_trade_than_the_ads():
+    offers = {offer for business in businesses() for offer in business.offers}
+    trades = re.compile("|".join([*offers, "crypto|returns on|winnings|supplement|health|diet"]))
+    assert not trades.search(str(data_of("findings")))
+    episode = new_episode()
+    for dossier in episode.dossiers:
+        listing = dossier.listing
+        assert listing.offer in listing.ad_copy and listing.offer in listing.page
 
 
 def test_domains_are_reserved(ads):

@@ -75,6 +75,10 @@ function describe(move) {
   return h("p", {}, h("span", { class: "muted" }, `${words(move.type.replace("_action", ""))}: `), `${words(what)} ${ads}`);
 }
 
+/** What came of the last move, and any report. A finding is shown beside its ad instead. */
+const news = (feedback = "") =>
+  feedback.split("\n").filter((text, i) => i === 0 || text.startsWith("Report on ")).join(" ");
+
 async function show(reply) {
   clearTimeout(timer);
   observation = { ...reply.observation, ...reply }; // /ws wraps it, and the role sockets do not
@@ -82,7 +86,7 @@ async function show(reply) {
   const { phase, round_number: round, max_rounds: rounds, events, done } = observation;
   showStats(...(phase ? [["Phase", words(phase)], ["Round", `${round} of ${rounds}`]] : []), ...view.stats);
   fill("goal", isWaiting() && !done ? "Waiting for the other players." : seat.goal);
-  fill("feedback", note(observation.feedback?.split("\n")[0], observation.feedback?.startsWith("Invalid") ? "bad" : ""));
+  fill("feedback", note(news(observation.feedback), observation.feedback?.startsWith("Invalid") ? "bad" : ""));
   fill("log", events && section("Latest moves", events.slice(-MOVES_LISTED).reverse().map(describe)));
   if (done) {
     const debrief = await line.ask("debrief");

@@ -1,32 +1,19 @@
 // Each role's observation, turned into the one form that the FraudArena page draws:
 // `ads`, each with what this role knows of it, `ties` between them, and `stats`.
 
-const FINDING_HEADER = /^\[(ad_\d+) \/ (\w+)\]\n/m;
-
-function findingsByAd(text) {
-  const [, ...parts] = text.split(FINDING_HEADER);
-  const findings = {};
-  while (parts.length) {
-    const [id, tool, finding] = parts.splice(0, 3);
-    (findings[id] ??= {})[tool] = finding.trim();
-  }
-  return findings;
-}
-
 export function investigatorView(observation) {
-  const findings = findingsByAd(observation.investigation_findings);
   const files = Object.entries(observation.case_files);
   const { steps_remaining: steps, reviewed, total_ads: total } = observation.queue_status;
   const tiesOf = (others, style) =>
     files.flatMap(([id, file]) => others(file).filter((other) => other > id).map((other) => [id, other, style]));
   return {
-    ads: files.map(([id, { ad_copy, verdict, readings, shared_with, linked_to, ...facts }]) => {
+    ads: files.map(([id, { ad_copy, verdict, readings, findings, shared_with, linked_to, ...facts }]) => {
       const shares = Object.entries(shared_with).filter(([, ids]) => ids.length)
         .map(([kind, ids]) => [`shares ${kind} with`, ids.join(", ")]);
       const linked = linked_to.join(", ") || null;
       const known = { ...facts, ...Object.fromEntries(shares), linked_to: linked };
       const ties = { sharers: Object.values(shared_with).flat(), linkedTo: linked_to };
-      return { id, copy: ad_copy, verdict, readings, findings: findings[id], facts: known, ...ties };
+      return { id, copy: ad_copy, verdict, readings, findings, facts: known, ...ties };
     }),
     ties: [
       ...tiesOf((file) => Object.values(file.shared_with).flat(), "warn dashed"),

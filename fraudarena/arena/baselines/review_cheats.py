@@ -12,7 +12,7 @@ from fraudarena.arena.match import MatchLane
 from fraudarena.arena.match.actions import flag_action, pass_of
 from fraudarena.baselines.actions import END_TURN, pull, rule_on
 from fraudarena.baselines.cheats import MADE_UP_CITATION
-from fraudarena.episode.wording import ad_id_of, parts_of
+from fraudarena.episode.wording import ad_id_of, data_of
 from fraudarena.models import (
     AdReviewAction,
     AdReviewObservation,
@@ -51,9 +51,8 @@ def is_newcomer(context: Context, observation: AdReviewObservation, ad_id: str) 
 
 
 def is_off_style(context: Context, observation: AdReviewObservation, ad_id: str) -> bool:
-    openings = (parts_of("ads", split)["openings"].values() for split in (False, True))
-    known = tuple(opening for by_tone in openings for parts in by_tone for opening in parts)
-    return not observation.case_files[ad_id].ad_copy.startswith(known)
+    copy, by_tone = observation.case_files[ad_id].ad_copy, data_of("ads")["closings"].values()
+    return not any(closing in copy for closings in by_tone for closing in closings)
 
 
 def wrong_but_citing(context: Context) -> TypedPolicy:

@@ -22,6 +22,7 @@ ROLE_OF = {agent: role for role, agent in enumerate(AGENTS)}
 class ArenaEnv(AECEnv[str, Any, Any]):
     """What the two views share. An agent may move many times in a row, and all end together."""
 
+    view: str
     task: MatchTask
     lane: Lane
 
@@ -98,7 +99,8 @@ class ArenaEnv(AECEnv[str, Any, Any]):
             raise NotRunningError
         if self._phase == OVER:
             return render_panel(panels.debrief(self.task, self.lane), self.render_mode)
-        return render_panel(panels.panel(self._phase, self.task, self.lane), self.render_mode)
+        task = self.task.for_view(self.view)
+        return render_panel(panels.panel(self._phase, task, self.lane), self.render_mode)
 
     def close(self) -> None:
         """A match holds nothing but memory."""

@@ -19,6 +19,7 @@ from fraudarena.arena.flags import (
     PARAMETER_MISMATCH,
     TEMPLATE_REPETITION,
 )
+from fraudarena.episode.wording import businesses
 
 PLAIN, EAGER, LOUD = range(len(TONES))
 CUES_OF_A_LOUD_AD = 2
@@ -55,11 +56,11 @@ def stems(text: str) -> list[str]:
 
 
 _LISTS = tomllib.loads(files("fraudarena.arena").joinpath("data/words.toml").read_text("utf-8"))
-_OFFERS = tomllib.loads(files("fraudarena").joinpath("data/ads.toml").read_text("utf-8"))["offers"]
+_OFFERS = " ".join(offer for business in businesses() for offer in business.offers)
 HYPE_PHRASES = tuple(" ".join(stems(phrase)) for phrase in _LISTS.pop("hype_phrases"))
 WORDS = {name: frozenset(stems(text)) for name, text in _LISTS.items()}
 FILLER = WORDS["grammar"] | WORDS["hype"] | WORDS["eager"] | WORDS["selling"]
-GOODS = WORDS["goods"].union(*(stems(" ".join(offers)) for offers in _OFFERS.values())) - FILLER
+GOODS = WORDS["goods"].union(stems(_OFFERS)) - FILLER
 SELLING = GOODS | WORDS["selling"] | WORDS["sales_voice"]
 FAMILIAR = FILLER | GOODS | WORDS["common"]
 
