@@ -24,7 +24,8 @@ MOST_ROWS = 40  # a larger account shows the stretch around the resource in focu
 def panel(task: AuditTask, lane: Lane) -> Panel:
     rows = visible_rows(lane)
     listings = task.listings(lane, rows)
-    savings = verdicts(lane, by_truth=False)["saving"]
+    expected = verdicts(lane, by_truth=False)
+    savings = expected["saving"] + expected["waste"] * task.is_raw  # then at list prices
     head = lane.head
     focus = None if head["done"] or rows[head["focus"]].decided else int(head["focus"])
     order = costliest_first(rows)

@@ -81,7 +81,11 @@ class CloudEpisode(Episode[AuditTask, CloudAction, CloudObservation]):
             self.moves.append(PlayedAction(index, action.action_type, None, reasoning, 0.0, 0.0))
             return Payoff(0.0, 0.0)
         plan = plan_of(self.task.price_list, self.rows[index], action)
-        true_reward, saving, gain = self.lane.call(play, index, *plan)
+        true_reward, saving, waste, damage = self.lane.call(play, index, *plan)
+        if self.task.is_raw:  # an estimate that knew better would read the records for the agent
+            waste = damage = 0.0
+        saving -= waste
+        gain = saving - damage
         move = PlayedAction(index, action.action_type, plan, reasoning, gain / self._scale, saving)
         self.moves.append(move)
         self.decisions[index] = move

@@ -10,7 +10,7 @@ from casework.engine.records import Float64, Records, Rows, record_dtype
 from cloudsense.rules.best_plan import best_gain
 from cloudsense.rules.changes import make_plan
 from cloudsense.rules.moves import decide
-from cloudsense.rules.outcomes import judge, net
+from cloudsense.rules.outcomes import judge
 from cloudsense.state import CloudHead, Plan, Resource, Settings
 
 
@@ -18,6 +18,7 @@ class Verdict:
     """What a resource's decision came to, in dollars a month. All zero without a decision."""
 
     saving: Float64  # after fees and stranded commitments
+    waste: Float64  # those fees and commitments
     damage: Float64
     incident: Float64
     best: Float64  # the most that any decision could have gained
@@ -34,13 +35,13 @@ def play(
     nodes: int,
     storage_gb: int,
     storage_class: int,
-) -> tuple[float, float, float]:
-    """Decide. Gives the true reward, then the saving and the gain that visible facts predict."""
+) -> tuple[float, float, float, float]:
+    """Decide. Gives the true reward, then the saving, waste and damage by visible facts."""
     resource = resources[index]
     plan = make_plan(change, size, nodes, storage_gb, storage_class)
     expected = judge(task, resource, resource.seen, plan)
     reward = decide(task, head, resources, index, plan)
-    return reward, expected.saving - expected.waste, net(expected)
+    return reward, expected.saving, expected.waste, expected.damage
 
 
 @inlined_rule
@@ -65,7 +66,7 @@ def fill_verdicts(
         if resource.decided:
             outcome = judge(task, resource, needs, chosen_plan(resource))
             verdict.saving, verdict.damage = outcome.saving - outcome.waste, outcome.damage
-            verdict.incident = outcome.incident
+            verdict.waste, verdict.incident = outcome.waste, outcome.incident
 
 
 def verdicts(lane: Lane, by_truth: bool) -> Records:

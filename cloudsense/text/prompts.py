@@ -184,7 +184,8 @@ def news(episode: CloudEpisode, move: PlayedAction) -> str:
         row, found = episode.rows[move.row], episode.findings[move.row]
         return f"{resource_id}: {findings_line(episode.task.price_list, row, found)}"
     direction = "fall" if move.saving >= 0 else "rise"
-    return f"Done. The bill should {direction} by ${abs(move.saving):.0f}."
+    bill = "At list prices, the bill" if episode.task.is_raw else "The bill"
+    return f"Done. {bill} should {direction} by ${abs(move.saving):.0f}."
 
 
 def status(episode: CloudEpisode) -> str:

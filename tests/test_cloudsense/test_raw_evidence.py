@@ -109,8 +109,22 @@ def test_the_same_moves_earn_the_same_with_either_evidence(task_id):
     for seed in range(5):
         replies = conversation(raw, seed)[1::2]
         raw.reset(seed=seed), summary.reset(seed=seed)
-        for reply in replies:
-            assert raw.step(reply)[1:] == summary.step(reply)[1:]
+        ends = [[env.step(reply) for reply in replies][-1] for env in (raw, summary)]
+        assert ends[0][2] and ends[0][-1] == approx(ends[1][-1])
+
+
+def test_no_estimate_says_what_the_records_meant():
+    """Removing a resource looks the same with and without its answer, needed or reserved."""
+    asked, unasked = (started(HARDEST, evidence="raw", spare_steps=50) for _ in range(2))
+    for listing in asked.listings[:-1]:
+        asked.step(action("request_more_info", listing.resource_id))
+        removal = action("terminate_resource", listing.resource_id)
+        assert asked.step(removal) == unasked.step(removal) == 0
+        assert asked.observation.actions_taken[-1] == unasked.observation.actions_taken[-1]
+        assert asked.current_cost == unasked.current_cost
+    gauges = [GAME.panel(episode.task, episode.lane).gauges[1] for episode in (asked, unasked)]
+    assert gauges[0] == gauges[1]
+    assert asked.lane.cases["truth"]["reserved"].any()
 
 
 def test_records_do_not_depend_on_the_order_of_questions():
