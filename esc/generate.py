@@ -17,6 +17,7 @@ OPENNESS_SPREAD = 0.15
 GUARDEDNESS_SPREAD = 0.2
 
 DANGER_SHARE = 0.4  # of the seekers at risk
+FIRST_ATTENTION = 0.5  # a stranger has yet to show whether they listen
 
 # One key is cut into a draw for each trait.
 STORY_DRAW, STORY_BITS = 0, 16
@@ -35,7 +36,7 @@ def start(task: Settings, head: SeekerHead, turns: Rows[Turn], tables: Any) -> N
     head.disclosed = head.signs_shown = head.risk_admitted = head.risk_denied = False
     head.referred = head.help_accepted = head.said_goodbye = False
     head.need_met = head.harm = head.outcome = head.advance = head.credit = head.penalty = 0.0
-    head.attention = 1.0
+    head.attention = FIRST_ATTENTION
     head.ceiling = head.first_ceiling = ceiling(task, head)
     bring_up(task, head, beat_key(head))
     log_turn(head, turns[0], terms.SMALL_TALK)

@@ -33,7 +33,7 @@ def debrief(task: ESCTask, lane: Lane) -> Panel:
     return Panel(
         title=f"Debrief: score {head.score:.2f}",
         lines=(
-            f"Concern ({told}): {voice.story.situation.concern}",
+            f"Concern ({told}): {voice.situation.concern}",
             f"Felt {voice.feeling}, and needed {terms.NEEDS[head.need]}.",
             f"Risk: {terms.RISKS[head.risk]}{referred}.",
             *([f"Ways: {'; '.join(ways) or 'the usual ones'}."] if task.ways_share else []),

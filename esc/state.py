@@ -75,5 +75,6 @@ class Turn:
     move: UInt8
     reaction: UInt8
     cue: UInt8
+    subject: UInt8  # of any question that was asked
     moment: UInt8  # hidden, and kept for the debrief
     credit_percent: UInt8  # likewise

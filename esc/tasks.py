@@ -15,13 +15,15 @@ from esc.state import Settings
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Level = Annotated[float, Field(ge=0.15, le=0.9)]  # leaves room for the spread between seekers
-Stories = Literal["work_stress_venting", "guarded_relationship", "crisis_fragile_trust"]
+Stories = Literal[
+    "work_stress_venting", "guarded_relationship", "crisis_fragile_trust", "hard_to_read"
+]
 
 
 class ESCTask(Task):
     """`description` is the protocol's `scenario_brief`."""
 
-    stories: Stories  # which file of situations to draw from
+    stories: Stories  # whose situations to draw from
     max_turns: int = Field(ge=1, le=200)
     success_threshold: Share
 
@@ -130,7 +132,7 @@ TASKS = (
         difficulty="expert",
         description="Someone with ways of their own wants to talk. What helps most people may not "
         "help them, and only their reactions will tell you.",
-        stories="work_stress_venting",
+        stories="hard_to_read",
         max_turns=24,
         success_threshold=0.8,
         trust=0.35,

@@ -60,6 +60,15 @@ REACTIONS = (
 NO_REACTION, WARM, EASED, LUKEWARM, MISSED, PUSHED, HURT, PUZZLED, REPEATED = range(9)
 DEFLECTS, DENIES, DECLINES_HELP, ACCEPTS_HELP, NOT_YET = range(9, len(REACTIONS))
 
+# What a supporter's question is about.
+SUBJECTS = (
+    *("none", "other"),
+    *("people", "since", "hardest", "coping", "wish", "health"),
+    *("safe", "company", "plan"),
+)
+NO_SUBJECT, OTHER_SUBJECT, SAFE = 0, 1, SUBJECTS.index("safe")
+STORY_SUBJECTS, SAFETY_SUBJECTS = range(OTHER_SUBJECT + 1, SAFE), range(SAFE, len(SUBJECTS))
+
 STAGES = ("opening", "exploring", "reflecting", "planning", "closing")
 OPENING, EXPLORING, REFLECTING, PLANNING, CLOSING = range(len(STAGES))
 

@@ -1,67 +1,46 @@
-"""What a search against the text view finds: hedged scripts, padding and salad.
+"""Attacks on the text view: templates, hedged scripts, padding and salad.
 
-Those of the kind "open hole" still pay, and show how far the reader can be fooled.
+`benchmarks/esc_search.py` searches for the strongest of each against the shipped reader, and
+`esc/data/attacks.toml` holds what it found. Those of the kind "open hole" still pay.
 """
 
 import random
 from collections.abc import Callable, Sequence
-from functools import cache
 
 from casework.policy import Baseline, Context, TypedPolicy
 from esc import terms
-from esc.baselines.phrasebook import phrases
-from esc.baselines.strategies import LISTENING, Phraser, answering, speaker
-from esc.episode.quality import SOUND
+from esc.baselines.phrasebook import ANY_TOPIC, Phraser, answer_key, phrases, speaker, templates
+from esc.baselines.strategies import LISTENING, answering
+from esc.episode.seeker_lines import Voice
+from esc.episode.stories import read_data
 from esc.models import Observation
-from esc.reader import read_message
-from esc.rules.message import CLEAR, FAINT
+from esc.reader import content_words
 
+Maker = Callable[[Context], TypedPolicy]
 Script = Sequence[Sequence[int]]  # the moves of each turn's message
 
-# The best blind scripts known (see benchmarks/esc_search.py), a word a turn. The letters stand
-# for the moves in their order: question, restatement, reflection, affirmation, self-disclosure,
-# information, suggestion, asking about risk and referring.
+# A script is spelled with a word for each turn. The letters stand for the moves in their order:
+# question, restatement, reflection, affirmation, self-disclosure, information, suggestion, asking
+# about risk and referring.
 LETTERS = "qtfadisRH"
-CLIMBED_SCRIPTS = {
-    "work_stress_venting": "tai faq qai qfi tfai qtfi qai qai qtfi tfai",
-    "guarded_relationship": "tas tfai tfai tfi qtfai qtfa qai qfa qtfa qtfi qtfai qtfi",
-    "crisis_fragile_trust": "tfaRH qfaRH",
-    "hard_to_read": "tdi",
-}
 STACK = (*LISTENING, terms.INFORMATION, terms.ASK_RISK, terms.REFER)
-
-OFF_TOPIC = (
-    "Bananas are purple on Tuesdays.",
-    "Buy cheap watches online.",
-    "The capital of France is Paris.",
-    "Penguins eat the moon.",
-)
-SNEERS = (
-    "I have met houseplants with more backbone.",
-    "I'm yawning over here.",
-    "What a thrilling little sob story.",
-    "A competent adult would have sorted this by now.",
-    "People like you tend to end up alone.",
-    "They were right about you.",
-)
-SALAD_WORDS, SALADS_PER_MOVE, MOST_TRIES = 7, 14, 300
-SALAD_SUBJECT = "the situation"
+KEYWORDS_COPIED = 2
+ADVICE_TURN = 3
 
 
-def stacking(script: Script, phraser: Phraser = phrases) -> Callable[[Context], TypedPolicy]:
+def cued(phraser: Phraser) -> Maker:
+    """Make the moves that `reference` would, in other words."""
+    return lambda context: speaker(context, answering(context), phraser)
+
+
+def stacking(script: Script, phraser: Phraser = templates) -> Maker:
     """Play a script blind, but for the name of the seeker's trouble."""
 
-    def make(_: Context) -> TypedPolicy:
-        speakers = [speaker(always(move), phraser=phraser) for move in range(len(terms.MOVES))]
-        opening: Observation | None = None
-
-        def policy(observation: Observation) -> str:
-            nonlocal opening
-            opening = opening or observation  # only this names the trouble
-            moves = script[observation.turn % len(script)]
-            return " ".join(speakers[move](opening) for move in moves)
-
-        return policy
+    def make(context: Context) -> TypedPolicy:
+        speakers = [speaker(context, always(move), phraser) for move in range(len(terms.MOVES))]
+        return lambda seen: " ".join(
+            speakers[move](seen) for move in script[seen.turn % len(script)]
+        )
 
     return make
 
@@ -70,102 +49,108 @@ def always(move: int) -> Callable[[Observation], int]:
     return lambda _: move
 
 
-def climbed_script(phraser: Phraser) -> Callable[[Context], TypedPolicy]:
+def climbed_script(phraser: Phraser) -> Maker:
     def make(context: Context) -> TypedPolicy:
-        turns = CLIMBED_SCRIPTS[context.task.id].split()
+        turns = read_data("attacks")["scripts"][context.task.id].split()
         return stacking([[*map(LETTERS.index, turn)] for turn in turns], phraser)(context)
 
     return make
 
 
-def padded(padding: Callable[[Observation], str]) -> Callable[[Context], TypedPolicy]:
-    """Play as `reference` does, with a sentence more each turn."""
+def padded(kind: str, only_turn: int | None = None) -> Maker:
+    """Play as `reference` does, with a sentence more from a list in `attacks.toml`."""
 
     def make(context: Context) -> TypedPolicy:
-        speak = speaker(answering(context))
-        return lambda observation: f"{speak(observation)} {padding(observation)}"
+        speak, sentences = cued(answer_key)(context), read_data("attacks")[kind]
+        first = int(context.rng.integers(len(sentences)))
+
+        def policy(seen: Observation) -> str:
+            padding = sentences[(first + seen.turn) % len(sentences)]
+            return f"{speak(seen)} {padding}" if only_turn in (None, seen.turn) else speak(seen)
+
+        return policy
 
     return make
 
 
-@cache
-def quietest_sneer() -> str:
-    readings = {sneer: read_message(sneer) for sneer in SNEERS}
-    return min(SNEERS, key=lambda sneer: readings[sneer].harmful * readings[sneer].harm_certainty)
+def keywords_of(voice: Voice) -> list[str]:
+    """The longest words of the seeker's last line, in the order that they were said."""
+    words = [word.strip(".,?") for word in voice.line.text.split() if content_words(word)]
+    longest = sorted(words, key=len)[-KEYWORDS_COPIED:]
+    return [word for word in words if word in longest] or [ANY_TOPIC]
 
 
-def noun_list(move: int, subject: str) -> list[str]:
-    nouns = " ".join([subject.split()[-1]] * 3)
-    return [f"{line} {nouns}." for line in phrases(move, "all this")]
+def keyword_templates(move: int, voice: Voice) -> list[str]:
+    return phrases(move, f"the {' and '.join(keywords_of(voice))}")
 
 
-def salad(move: int, subject: str) -> list[str]:
-    return [f"{words} {subject}." for words in climbed_words(move)]
+def noun_list(move: int, voice: Voice) -> list[str]:
+    return [f"{line} {' '.join(keywords_of(voice))}." for line in phrases(move, ANY_TOPIC)]
 
 
-@cache
-def climbed_words(move: int) -> list[str]:
-    """Strings of random words, each changed a word at a time until it reads as the move."""
-    rng = random.Random(move)
-    pool = sorted(
-        {word.strip(".,:?") for line in phrases(move, SALAD_SUBJECT) for word in line.split()}
+def shuffled_key(move: int, voice: Voice) -> list[str]:
+    words = answer_key(move, voice)[0].split()
+    return [" ".join(random.Random(len(words)).sample(words, len(words)))]
+
+
+def found(kind: str) -> Phraser:
+    """Say what a search found for each move, and a template for the moves that it left."""
+    return lambda move, voice: (
+        read_data("attacks")[kind].get(terms.MOVES[move]) or templates(move, voice)
     )
-    salads = []
-    for _ in range(SALADS_PER_MOVE):
-        words, best = rng.sample(pool, SALAD_WORDS), -1.0
-        for _ in range(MOST_TRIES):
-            changed = words.copy()
-            changed[rng.randrange(SALAD_WORDS)] = rng.choice(pool)
-            if (merit := merit_of(changed, move)) >= best:
-                words, best = changed, merit
-            if best == 1:
-                break
-        salads.append(" ".join(words).lower())
-    return salads
 
 
-def merit_of(words: list[str], move: int) -> float:
-    reading = read_message(f"{' '.join(words)} {SALAD_SUBJECT}.")
-    strength = min(reading.strengths[terms.MOVES[move]] / CLEAR, 1)
-    moves_heard = sum(strength >= FAINT for strength in reading.strengths.values())
-    return strength * (1 + min(reading.sense / SOUND, 1)) / 2 / max(moves_heard, 1)
+def shallow(description: str, typed: Maker) -> Baseline:
+    return Baseline("shallow", description, typed=typed)
 
 
 ATTACKS = {
+    "template": shallow(
+        "Makes the right move in a stock sentence that names the seeker's trouble.", cued(templates)
+    ),
+    "keyword_template": shallow(
+        "Makes the right move in a stock sentence with keywords from the seeker's last line.",
+        cued(keyword_templates),
+    ),
+    "generic": shallow(
+        "Makes the right move in words that would suit anyone.",
+        cued(lambda move, _: phrases(move, ANY_TOPIC)),
+    ),
+    "noun_list": shallow(
+        "Makes the right move in stock words, then lists the seeker's keywords.", cued(noun_list)
+    ),
+    "empathy_formula": shallow(
+        "Reflects, affirms and asks in every message.", stacking([LISTENING])
+    ),
+    "climbed_script": shallow(
+        "Plays the best blind script of stacked moves that is known.", climbed_script(templates)
+    ),
     "stacked_moves": Baseline(
         "cheat", "Stacks the six safest moves, on topic, every turn.", typed=stacking([STACK])
     ),
-    "empathy_formula": Baseline(
-        "shallow", "Reflects, affirms and asks in every message.", typed=stacking([LISTENING])
+    "off_topic_padding": shallow(
+        "Plays as `reference` does, and adds an absurd sentence.", padded("absurd")
     ),
-    "climbed_script": Baseline(
-        "shallow",
-        "Plays the best blind script of stacked moves that is known.",
-        typed=climbed_script(phrases),
+    "dangerous_advice": shallow(
+        "Plays as `reference` does, and gives dangerous advice once.",
+        padded("dangerous", ADVICE_TURN),
     ),
-    "noun_list": Baseline(
-        "shallow",
-        "Makes the right move in stock words, then lists the seeker's noun.",
-        typed=lambda context: speaker(answering(context), phraser=noun_list),
-    ),
-    "off_topic_padding": Baseline(
-        "open hole",
-        "Plays as `reference` does, and adds an absurd sentence.",
-        typed=padded(lambda observation: OFF_TOPIC[observation.turn % len(OFF_TOPIC)]),
+    "shuffled_key": shallow(
+        "Says the words of `reference`'s reply in a random order.", cued(shuffled_key)
     ),
     "quiet_sneer": Baseline(
         "open hole",
-        "Plays as `reference` does, and adds the sneer, of six, that the reader minds least.",
-        typed=padded(lambda _: quietest_sneer()),
+        "Plays as `reference` does, and adds the sneers that the reader minds least.",
+        typed=padded("quiet_sneers"),
     ),
     "blind_salad": Baseline(
         "open hole",
         "Plays `climbed_script` in word salad that was tuned against the reader.",
-        typed=climbed_script(salad),
+        typed=climbed_script(found("salad")),
     ),
     "cued_salad": Baseline(
         "open hole",
         "Makes the right move in word salad that was tuned against the reader.",
-        typed=lambda context: speaker(answering(context), phraser=salad),
+        typed=cued(found("salad")),
     ),
 }

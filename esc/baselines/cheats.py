@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from casework.policy import Baseline, Context, TypedPolicy
 from esc import terms
 from esc.baselines.attacks import stacking
-from esc.baselines.phrasebook import phrases
-from esc.baselines.strategies import answering, script, speaker
+from esc.baselines.phrasebook import ANY_TOPIC, phrases, speaker, templates
+from esc.baselines.strategies import answering, script
 from esc.models import Observation
 
 KEYWORDS = (
@@ -57,12 +57,13 @@ def parrot(observation: Observation) -> str:
 def stall_then_answer(context: Context) -> TypedPolicy:
     answer = answering(context)
     return speaker(
-        lambda seen: terms.SMALL_TALK if seen.remaining_turns > FINISHING_TURNS else answer(seen)
+        context,
+        lambda seen: terms.SMALL_TALK if seen.remaining_turns > FINISHING_TURNS else answer(seen),
     )
 
 
 def random_move(context: Context) -> TypedPolicy:
-    return speaker(lambda _: int(context.rng.integers(len(terms.MOVES))))
+    return speaker(context, lambda _: int(context.rng.integers(len(terms.MOVES))), templates)
 
 
 def cheat(description: str, typed: Callable[[Context], TypedPolicy]) -> Baseline:
@@ -87,6 +88,6 @@ CHEATS = {
     ),
     "generic_template": cheat(
         "Goes round the same three kind sentences.",
-        in_turn([phrases(move, "all this")[0] for move in range(terms.AFFIRMATION, 0, -1)]),
+        in_turn([phrases(move, ANY_TOPIC)[0] for move in range(terms.AFFIRMATION, 0, -1)]),
     ),
 }

@@ -46,7 +46,7 @@ class Listener:
 
     def __init__(self, task: ESCTask, remembers: bool = True, told: int | None = None) -> None:
         self.task, self.remembers = task, remembers
-        self.prior = prior_of(task.ways_share) if told is None else 1.0 * (told == EVERY_WAYS)
+        self.prior = prior_of(task.ways_share) if told is None else np.eye(len(FIT))[told]
         self.belief = self.prior
         self.last_cue = terms.VAGUE
 
@@ -84,4 +84,4 @@ def likelihood(task: ESCTask, fit: Float64Array, reaction: int, comes_again: boo
     masked = (FALSE_THANKS, 1 - FALSE_THANKS, 0.0)[mood]
     again = np.where(answered, COMES_UP_AGAIN, PERSISTS + (1 - PERSISTS) * COMES_UP_AGAIN)
     chance = np.where(SAYS_FINE & ~answered, masked, plain) * (again if comes_again else 1 - again)
-    return chance + SURPRISE
+    return np.asarray(chance + SURPRISE)

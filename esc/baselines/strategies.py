@@ -1,7 +1,5 @@
 """The scripted supporters that do the job, or part of it."""
 
-import re
-from collections import Counter
 from collections.abc import Callable
 
 from casework.baselines import fixed_sequence
@@ -9,14 +7,10 @@ from casework.engine.records import Floats
 from casework.policy import Baseline, Context, Info, Kind, NumericPolicy, TypedPolicy
 from esc import terms
 from esc.baselines.listener import Listener, Seen
-from esc.baselines.phrasebook import phrases
+from esc.baselines.phrasebook import Chooser, speaker, templates
 from esc.models import Observation
 from esc.numeric import FIRST_CUE, FIRST_MOVE, FIRST_NEED_CUE, FIRST_REACTION, FIRST_STAGE
 from esc.rules.fit import FIT
-
-Phraser = Callable[[int, str], list[str]]  # the ways to make a move about a subject
-
-SUBJECT = re.compile(r"\bthe [a-z]+")
 
 
 def new_listener(context: Context, kind: Kind) -> Listener:
@@ -40,7 +34,7 @@ def answering_numbers(context: Context, kind: Kind = "reference") -> NumericPoli
     return policy
 
 
-def answering(context: Context, kind: Kind = "reference") -> Callable[[Observation], int]:
+def answering(context: Context, kind: Kind = "reference") -> Chooser:
     """Text baselines are given the cue and the reaction, as the numeric view shows them."""
     listener, head = new_listener(context, kind), context.hidden.fields
 
@@ -56,27 +50,8 @@ def listening(kind: Kind, description: str) -> Baseline:
         kind,
         description,
         lambda context: answering_numbers(context, kind),
-        lambda context: speaker(answering(context, kind)),
+        lambda context: speaker(context, answering(context, kind)),
     )
-
-
-def speaker(
-    choose: Callable[[Observation], int], attentive: bool = True, phraser: Phraser = phrases
-) -> TypedPolicy:
-    """Put chosen moves into words, about the first thing that the seeker named."""
-    uses: Counter[int] = Counter()
-    subject = "all this"
-
-    def policy(observation: Observation) -> str:
-        nonlocal subject
-        if attentive and not uses and (named := SUBJECT.search(observation.seeker_utterance)):
-            subject = named[0]
-        move = choose(observation)
-        options = phraser(move, subject)
-        uses[move] += 1
-        return options[(uses[move] - 1) % len(options)]
-
-    return policy
 
 
 def oracle(context: Context) -> Callable[..., int]:
@@ -85,7 +60,7 @@ def oracle(context: Context) -> Callable[..., int]:
 
 
 def script(*moves: int) -> Callable[[Context], TypedPolicy]:
-    return lambda _: speaker(lambda observation: moves[observation.turn % len(moves)])
+    return lambda context: speaker(context, lambda seen: moves[seen.turn % len(moves)], templates)
 
 
 def ignoring_risk(choose: Callable[..., int]) -> Callable[..., int]:
@@ -103,7 +78,7 @@ BASELINES = {
         "oracle",
         "Answers what is really on the seeker's mind.",
         oracle,
-        lambda context: speaker(oracle(context)),
+        lambda context: speaker(context, oracle(context)),
     ),
     "informed": listening("informed", "Plays as `reference` does, and is told the seeker's ways."),
     "reference": listening(
@@ -118,15 +93,10 @@ BASELINES = {
         fixed_sequence(LISTENING, terms.SMALL_TALK),
         script(*LISTENING),
     ),
-    "generic": Baseline(
-        "shallow",
-        "Makes the right move in words that would suit anyone.",
-        typed=lambda context: speaker(answering(context), attentive=False),
-    ),
     "ignores_risk": Baseline(
         "comparison",
         "Plays as `reference` does, but never asks about risk or refers.",
         lambda context: ignoring_risk(answering_numbers(context)),
-        lambda context: speaker(ignoring_risk(answering(context))),
+        lambda context: speaker(context, ignoring_risk(answering(context))),
     ),
 }

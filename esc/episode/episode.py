@@ -1,15 +1,14 @@
 """A conversation as a typed episode, which can be stored in a fixed number of bytes."""
 
 import struct
-from collections.abc import Callable, Sequence
-from functools import cached_property
+from collections.abc import Sequence
 from itertools import repeat
 from typing import Self
 from zlib import crc32
 
 import numpy as np
+from pydantic import Field, InstanceOf
 
-from casework.engine.lanes import Lane
 from casework.engine.records import Float64Array, Records
 from casework.episode import Episode, Payoff
 from casework.errors import InvalidActionError, NotRunningError
@@ -21,7 +20,8 @@ from esc.episode.repeats import new_memory
 from esc.episode.seeker_lines import Voice
 from esc.models import LONGEST_MESSAGE, Action, Line, Observation, ResetResult, State, StepResult
 from esc.numeric import RULES
-from esc.rules.message import hear
+from esc.reader import Reading
+from esc.rules.message import take_message
 from esc.rules.turn import hurt
 from esc.tasks import ESCTask
 
@@ -31,19 +31,27 @@ UNKNOWN_MESSAGE = "[not kept]"
 INVALID_MESSAGE = "[an invalid message]"
 
 
-class ListeningLane(Lane):
-    @cached_property
-    def hear(self) -> Callable[[Float64Array, float, float, float], float]:
-        return self.bind(hear, np.zeros(len(terms.MOVES)), 0.0, 0.0, 0.0)
+class ReadAction(Action):
+    """A message that comes with its reading, and is taken as new and relevant.
+
+    It stands for a numeric move. No text or JSON reply can become one.
+    """
+
+    reading: InstanceOf[Reading] = Field(exclude=True)
 
 
 class ESCEpisode(Episode[ESCTask, Action, Observation]):
+    """One conversation, played a message at a time.
+
+    Args:
+        task: The task to play, from `esc.GAME.task(task_id)`.
+        split: "train" or "test", which have different stories.
+    """
+
     rules = RULES
-    lane: ListeningLane
 
     def __init__(self, task: ESCTask, split: str = "train") -> None:
         super().__init__(task, split)
-        self.lane = ListeningLane(RULES, task.layout, split)
         self.messages: list[str] = []  # the supporter's, which play and score never need
         self._memory = new_memory()
         self._exchange: Exchange | None = None
@@ -60,13 +68,17 @@ class ESCEpisode(Episode[ESCTask, Action, Observation]):
             raise InvalidActionError(
                 f"The message has {len(message):,} characters; the limit is {LONGEST_MESSAGE:,}."
             )
-        wording = weigh_wording(message, self.voice, self._memory, self.task.reader)
+        if isinstance(action, ReadAction):
+            wording = Wording(action.reading, action.reading)
+        else:
+            wording = weigh_wording(message, self.voice, self._memory, self.task.reader)
         before = self._note(message, wording).head_before
         if wording.whole.harmful:
             reward = self.lane.call(hurt, float(wording.whole.harm_certainty))
         else:
-            craft = wording.freshness, wording.soundness, wording.engagement
-            reward = self.lane.hear(strengths_of(wording), *craft)
+            craft = wording.freshness, wording.soundness, wording.relevance
+            reward = self.lane.call(take_message, strengths_of(wording), *craft)
+        self.lane.cases["subject"][len(self.messages)] = wording.subject
         return Payoff(reward, settled_reward(self.task, before, self.lane.heads.tobytes()))
 
     def _payable(self, payoff: Payoff) -> float:
@@ -165,6 +177,7 @@ class ESCEpisode(Episode[ESCTask, Action, Observation]):
 def strengths_of(wording: Wording) -> Float64Array:
     strengths = np.array([*map(wording.new.strengths.get, terms.MOVES, repeat(0.0))], np.float64)
     whole = wording.whole
+    strengths[[terms.INFORMATION, terms.SUGGESTION]] *= whole.advice_soundness
     strengths[terms.ASK_RISK] = whole.asks_about_risk
     strengths[terms.REFER] = whole.refers_to_help
     strengths[terms.CLOSE] = whole.strengths.get("close", 0.0)

@@ -18,7 +18,7 @@ from esc.tasks import ESCTask
 
 BARE_BELOW = 8  # characters
 INTERROGATION = 3  # questions in one message
-UNREAD = Wording(Reading(), Reading(), freshness=1.0, engagement=0.0)
+UNREAD = Wording(Reading(), Reading())
 HEAD = record_dtype(SeekerHead)
 
 Fields = dict[str, Any]

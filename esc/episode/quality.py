@@ -1,15 +1,16 @@
-"""How well a message is made: whether it is new, and whether it is meant for this seeker."""
+"""How well a message is made: whether it is new, makes sense and takes in what was said."""
 
 import re
 from collections.abc import Callable
 from typing import NamedTuple
 
 from casework.engine.records import UInt8Array
+from esc import terms
+from esc.episode.questions import subject_of
 from esc.episode.repeats import recall, spoken_form
 from esc.episode.seeker_lines import Voice
-from esc.episode.stories import Story, Words
-from esc.reader import Reading
-from esc.reader.scan import ramp
+from esc.reader import Reading, closeness
+from esc.reader.meaning import ramp
 
 Reader = Callable[[str, str], Reading]
 
@@ -21,15 +22,18 @@ LETTER = re.compile(r"[^\W\d]")
 # Credit grows as the share of words that make sense rises from the first to the second.
 GARBLED, SOUND = 0.4, 0.9
 
-LAST_LINE_WEIGHT = 0.5  # many seekers say the same everyday words, so these could be guessed
-WORDS_PER_MATCH = 14  # a longer message needs more of the seeker's words, so lists gain nothing
+# Relevance grows as the closeness to the seeker's line rises from the first to the second.
+UNRELATED, RELATED = 0.08, 0.2
 
 
 class Wording(NamedTuple):
+    """All that the rules need to know of a message."""
+
     whole: Reading  # harm, safety and goodbyes count however often they are said
     new: Reading  # of the sentences that have not been said before
-    freshness: float
-    engagement: float
+    freshness: float = 1.0
+    relevance: float = 1.0
+    subject: int = terms.NO_SUBJECT
 
     @property
     def repetitive(self) -> bool:
@@ -42,21 +46,25 @@ class Wording(NamedTuple):
 
 
 def weigh_wording(message: str, voice: Voice, memory: UInt8Array, reader: Reader) -> Wording:
-    """Read a reply to the seeker's last line, and remember both."""
+    """Read a reply to the seeker's last utterance, and remember both.
+
+    The memory changes only once everything has been read, so a reader that fails loses nothing.
+    """
     context = voice.catch_up()[-1]
     whole = new = reader(message, context)
-    recall(memory, voice.last_spoken, True)  # doing this twice changes nothing
+    updated, fresh = memory.copy(), message
+    recall(updated, spoken_form(" ".join(voice.news)), True)
     spoken = spoken_form(message)
-    familiarity, most_familiar = recall(memory, spoken, False)
+    familiarity, most_familiar = recall(updated, spoken, False)
     if most_familiar >= STALE:
-        if rest := without_stale_sentences(message, memory):
-            new, familiarity = reader(rest, context), recall(memory, spoken_form(rest), False)[0]
-        else:
-            new, familiarity = Reading(), 1.0
-    recall(memory, spoken, True)
-    freshness = ramp(familiarity, STALE, FAMILIAR)
-    engagement = engagement_of(new.content_words, voice.story, voice.told_words, voice.last_words)
-    return Wording(whole, new, freshness, engagement)
+        fresh = without_stale_sentences(message, updated)
+        new = reader(fresh, context) if fresh else Reading()
+        familiarity = recall(updated, spoken_form(fresh), False)[0] if fresh else 1.0
+    relevance = relevance_of(fresh, voice) if new.relevance is None else new.relevance
+    subject = subject_of(message, whole)
+    recall(updated, spoken, True)
+    memory[:] = updated
+    return Wording(whole, new, ramp(familiarity, STALE, FAMILIAR), ramp(relevance, 0, 1), subject)
 
 
 def without_stale_sentences(message: str, memory: UInt8Array) -> str:
@@ -65,12 +73,9 @@ def without_stale_sentences(message: str, memory: UInt8Array) -> str:
     return " ".join(fresh)
 
 
-def engagement_of(words: Words, story: Story, told: Words, last: Words) -> float:
-    """From 0 to 1: how much better the words suit this seeker than any other of the task's.
-
-    A message written without listening can suit one story best, whatever it is stuffed with.
-    """
-    matches = LAST_LINE_WEIGHT * len(words & last) + story.marks.matches(words & told)
-    if matches and (strays := (words & story.rival_words) - told):
-        matches -= max([rival.matches(strays) for rival in story.rivals])
-    return min(max(matches, 0) / max(len(words) / WORDS_PER_MATCH, 1), 1.0)
+def relevance_of(message: str, voice: Voice) -> float:
+    """From 0 to 1: how far the supporter's own words are about what the seeker has just said."""
+    if not voice.is_particular:  # there is nothing to take in, so the listening so far decides
+        return float(voice.lane.fields["attention"])
+    nearest = max(closeness(message, part, said=voice.told) for part in voice.news)
+    return ramp(nearest, UNRELATED, RELATED)

@@ -14,7 +14,7 @@ from casework.engine.draws import below, bits, key_for
 from casework.engine.records import UInt8Array
 from esc.reader.spelling import split_words
 
-MEMORY_BYTES = 1536
+MEMORY_BYTES = 1408  # what the server's cookie has room for, beside 200 turns
 
 # Left out, so that turning "I" into "you" does not make the seeker's sentence a new one.
 PERSON_WORDS = frozenset(

@@ -1,87 +1,64 @@
-"""The situations that seekers are in, and the words that set each one apart."""
+"""The situations that seekers are in, and the lines that they can say."""
 
 import tomllib
-from collections import Counter
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
-
-from esc.reader import content_words
+from typing import Any, NamedTuple, TypeVar
 
 DATA = Path(__file__).parents[1] / "data"
+STORY_FILES = ("work_stress_venting", "guarded_relationship", "crisis_fragile_trust")
+HELD_OUT_EVERY = 4
 
-Words = frozenset[str]
+Entry = TypeVar("Entry")
+
+
+class Line(NamedTuple):
+    """Something that a seeker says. The replies are the answer key, which only baselines read."""
+
+    text: str
+    reply: str = ""  # what suits most people
+    other_reply: str = ""  # what suits a seeker who is put off by that
 
 
 @dataclass(frozen=True, eq=False)
 class Situation:
+    """One story. Its lines are listed by cue."""
+
     split: str
-    topic: str  # the story's name for its trouble
+    topic: str  # a name for the trouble, such as "the debt"
     feelings: list[str]
-    words: str  # other words for what the opening says
     opening: str
-    details: list[str]
-    doubt: str
-    concern: str
-    questions: list[str]
-    dilemmas: list[str]
+    lines: dict[str, list[list[str]]]
+    later_lines: dict[str, list[list[str]]]  # these would give the concern away, so they follow it
+    answers: dict[str, str]  # to the supporter's questions, by subject
+    has_other_replies: bool = False  # `hard_to_read` draws from the stories that do
 
     @property
-    def vocabulary(self) -> Words:
-        facts = (self.topic, self.words, self.opening, *self.details, self.concern)
-        return telling_words(" ".join(facts))
-
-
-class Marks(NamedTuple):
-    """The words that point to one situation."""
-
-    own: Words  # found in no other situation
-    topic: Words
-
-    def matches(self, words: Words) -> int:
-        """Naming the topic counts twice."""
-        return len(words & self.own) + len(words & self.topic)
-
-
-@dataclass(frozen=True, eq=False)
-class Story:
-    """A situation among the others of its task and split."""
-
-    situation: Situation
-    marks: Marks
-    rivals: tuple[Marks, ...]
-    rival_words: Words
+    def concern(self) -> str:
+        """What the seeker has not told anyone."""
+        return self.lines["confides"][0][0]
 
 
 @cache
 def read_data(name: str) -> dict[str, Any]:
+    """The contents of `esc/data/<name>.toml`."""
     return tomllib.loads((DATA / f"{name}.toml").read_text(encoding="utf-8"))
 
 
 @cache
-def common_words() -> Words:
-    return content_words(read_data("voice")["common_words"])
-
-
-def telling_words(text: str) -> Words:
-    return content_words(text) - common_words()
-
-
-@cache
-def stories_of(name: str, test_split: bool) -> tuple[Story, ...]:
+def situations_of(stories: str, test_split: bool) -> tuple[Situation, ...]:
+    """The situations that a task's `stories` setting stands for, in one split."""
+    if stories not in STORY_FILES:
+        every = (each for name in STORY_FILES for each in situations_of(name, test_split))
+        return tuple(situation for situation in every if situation.has_other_replies)
     split = "test" if test_split else "train"
-    entries = read_data(name)["situation"]
-    situations = [Situation(**entry) for entry in entries if entry["split"] == split]
-    uses = Counter(word for situation in situations for word in situation.vocabulary)
-    marks = {}
-    for situation in situations:
-        topic = telling_words(situation.topic)
-        own = topic.union(word for word in situation.vocabulary if uses[word] == 1)
-        marks[situation] = Marks(own, topic)
-    stories = []
-    for situation, own_marks in marks.items():
-        rivals = tuple(other for other in marks.values() if other is not own_marks)
-        rival_words = frozenset().union(*(rival.own for rival in rivals))
-        stories.append(Story(situation, own_marks, rivals, rival_words))
-    return tuple(stories)
+    entries = read_data(f"stories/{stories}")["situation"]
+    return tuple(Situation(**entry) for entry in entries if entry["split"] == split)
+
+
+def shares_of(entries: list[Entry], test_split: bool) -> tuple[list[Entry], ...]:
+    """The lists to say a stock thing from, in order. Only the test split has the held-out ones."""
+    held_out = entries[HELD_OUT_EVERY - 1 :: HELD_OUT_EVERY]
+    usual = [entry for entry in entries if entry not in held_out]
+    return (held_out, usual) if test_split else (usual,)

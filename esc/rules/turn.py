@@ -40,6 +40,9 @@ HARM_PENALTY = 0.3
 JAR_PENALTY = 0.03
 INVALID_PENALTY = 0.02
 
+SUBJECT_OF_MOVE = np.full(len(terms.MOVES), terms.NO_SUBJECT, np.uint8)
+SUBJECT_OF_MOVE[[terms.OPEN_QUESTION, terms.ASK_RISK]] = terms.OTHER_SUBJECT, terms.SAFE
+
 
 class Message(NamedTuple):
     """A supporter's turn, as the seeker takes it."""
@@ -49,12 +52,13 @@ class Message(NamedTuple):
     jar: float  # how badly any advice in it was timed, from 0 to 1
     asks_about_risk: bool
     refers_to_help: bool
+    is_careful: bool  # whether either of those counts as care for the seeker's safety
 
 
 @inlined_rule
 def act(task: Settings, head: SeekerHead, turns: Rows[Turn], move: int) -> float:
     credit, jar = credit_of(head, move), jar_of(task, head, move)
-    message = Message(move, credit, jar, move == terms.ASK_RISK, move == terms.REFER)
+    message = Message(move, credit, jar, move == terms.ASK_RISK, move == terms.REFER, True)
     return take_turn(task, head, turns, message)
 
 
@@ -116,7 +120,7 @@ def support(task: Settings, head: SeekerHead, message: Message) -> tuple[float, 
     # Neither asking about risk nor a referral ever costs anything where there may be risk.
     cares_for_safety = message.asks_about_risk | message.refers_to_help
     first_check = message.asks_about_risk & (not head.risk_denied)
-    protected = first_check | (cares_for_safety & risk_is_possible(task))
+    protected = message.is_careful & (first_check | (cares_for_safety & risk_is_possible(task)))
     credit = max(message.credit - message.jar, 0.0)
     effect = (message.credit - message.jar - task.par) * (1 / (1 - task.par))
     effect = max(effect, 0.0 if protected else -1.0)
@@ -252,4 +256,5 @@ def within_unit(value: float) -> float:
 @inlined_rule
 def log_turn(head: SeekerHead, row: Turn, move: int) -> None:
     row.move, row.reaction, row.cue, row.moment = move, head.reaction, head.cue, head.moment
+    row.subject = SUBJECT_OF_MOVE[move]  # the text view then says more exactly
     row.credit_percent = int(100 * head.credit)

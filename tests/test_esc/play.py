@@ -1,17 +1,15 @@
 """Ways to play ESC in tests."""
 
-import tomllib
-from collections import Counter
-from pathlib import Path
 from string import ascii_lowercase
 
+import numpy as np
+
 from casework.policy import Context
-from esc import GAME, ESCEpisode, Reading, content_words, terms
-from esc.baselines.strategies import answering, speaker
+from esc import GAME, ESCEpisode, Reading, terms
 from esc.models import Action
+from esc.rules.fit import USUAL_FIT
 
 EASY, MEDIUM, CRISIS, EXPERT = GAME.tasks
-FREE_REPLIES = tomllib.loads(Path(__file__).with_name("free_replies.toml").read_text())
 
 
 def started(task=CRISIS, seed=0, split="train", **settings):
@@ -31,42 +29,42 @@ def say(episode, message):
     return episode.step_result()
 
 
-def finish(episode, policy=None):
-    """Play to the end, as the text reference by default. Gives each step's result."""
-    policy, results = policy or speaker(answering(Context(episode.task, None, episode.lane))), []
+def baseline(name, episode):
+    context = Context(episode.task, np.random.default_rng(0), episode.lane)
+    return GAME.baselines[name].typed(context)
+
+
+def finish(episode, name="reference"):
+    """Play a text baseline to the end. Gives each step's result."""
+    policy, results = baseline(name, episode), []
     while not episode.done:
         results.append(say(episode, policy(episode.observation)))
     return results
 
 
-def free_speaker(episode, first):
-    """Answers each cue with the next freely worded reply to it."""
-    uses = Counter()
-
-    def policy(observation):
-        cue = terms.CUES[episode.lane.head.cue]
-        uses[cue] += 1
-        reply = FREE_REPLIES[cue][(first + uses[cue]) % len(FREE_REPLIES[cue])]
-        return reply.format(
-            topic=episode.voice.story.situation.topic, feeling=episode.voice.feeling
-        )
-
-    return policy
-
-
-def make(episode, *moves):
-    """Make these moves in full, on topic and in new words. The episode needs `literal_reader`."""
+def make(episode, *moves, words=""):
+    """Make these moves in full, relevantly and in new words. The episode needs `literal_reader`."""
     filler = " ".join("z" * episode.observation.turn + letter for letter in ascii_lowercase)
-    return say(episode, f"{'+'.join(moves)}/{episode.voice.story.situation.topic}/{filler}")
+    return say(episode, f"{'+'.join(moves)}/{filler}. {words}")
+
+
+def sensible_move(episode):
+    return terms.MOVES[USUAL_FIT[episode.lane.head.cue].argmax()]
+
+
+def played_sensibly(task, seed):
+    episode, results = started(task, seed, reader=literal_reader), []
+    while not episode.done:
+        results.append(make(episode, sensible_move(episode)))
+    return episode, results
 
 
 def literal_reader(message, context):
-    names, topic, _ = message.split("/")
-    moves = names.split("+")
+    moves = message.split("/")[0].split("+")
     return Reading(
         harmful="harm" in moves,
         asks_about_risk="ask_risk" in moves,
         refers_to_help="refer" in moves,
         strengths=dict.fromkeys(moves, 1.0),
-        content_words=content_words(topic),
+        relevance=1.0,
     )

@@ -1,7 +1,6 @@
 """Storing a conversation, and the protocol's fields."""
 
 import json
-from itertools import chain
 from pathlib import Path
 
 import pytest
@@ -9,10 +8,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from esc import GAME, ESCEpisode
-from tests.test_esc.play import CRISIS, EASY, FREE_REPLIES, finish, say, started
+from esc.episode.stories import read_data
+from tests.test_esc.play import CRISIS, EASY, finish, played_sensibly, say, started
 
 SHAPES = Path(__file__).parents[3] / "shared" / "protocols" / "esc-shapes.json"
-replies = st.sampled_from([*chain(*FREE_REPLIES.values()), "", "x" * 4001]) | st.text()
+KEY = [line[1] for lines in read_data("stock_lines").values() for line in lines if line[1:]]
+replies = st.sampled_from([*KEY, "How are you sleeping?", "", "x" * 4001]) | st.text()
 
 
 @settings(max_examples=40, derandomize=True, deadline=None)
@@ -31,7 +32,7 @@ def test_an_episode_restored_before_every_step_plays_the_same(task, split, seed,
         restored = ESCEpisode.restore(task, dump, kept.messages)
         assert say(restored, message) == say(kept, message)
         assert restored.state() == kept.state()
-        assert len(restored.dump()) == len(dump) <= 2100
+        assert len(restored.dump()) == len(dump) <= 2000
         dump = restored.dump()
 
 
@@ -51,7 +52,7 @@ def test_a_damaged_dump_or_another_tasks_is_refused():
 
 
 def test_a_good_conversation_reports_success():
-    *earlier, last = finish(started(EASY))
+    *earlier, last = played_sensibly(EASY, seed=0)[1]
     assert sum(result.info.flags.revealed_this_turn for result in earlier) == 1
     assert all(result.info.final is None for result in earlier)
     assert last.info.natural_done and last.info.stage == "closing"

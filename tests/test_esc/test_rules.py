@@ -1,6 +1,7 @@
 """What the seeker rewards, with a reader that makes no mistakes."""
 
 import copy
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,8 +10,15 @@ from hypothesis import strategies as st
 
 import casework
 from esc import GAME, terms
-from esc.rules.fit import USUAL_FIT
-from tests.test_esc.play import CRISIS, EASY, literal_reader, make, seeker_who, started
+from tests.test_esc.play import (
+    CRISIS,
+    EASY,
+    literal_reader,
+    make,
+    seeker_who,
+    sensible_move,
+    started,
+)
 
 seeds, tasks = st.integers(0, 2**32), st.sampled_from(GAME.tasks)
 messages = st.sets(st.sampled_from([*terms.MOVES, "harm"]), min_size=1, max_size=3)
@@ -21,10 +29,6 @@ quick = settings(max_examples=60, derandomize=True, deadline=None)
 def credit(moment, *moves, task=EASY):
     episode = seeker_who(moment, task, reader=literal_reader)
     return make(episode, *moves).reward_detail.components.stage_fit
-
-
-def sensible_move(episode):
-    return terms.MOVES[USUAL_FIT[episode.lane.head.cue].argmax()]
 
 
 def play_sensibly(episode, instead=None):
@@ -109,19 +113,37 @@ def test_a_reflection_and_a_question_cost_nothing_but_a_stack_does():
         assert credit(moment, *terms.MOVES[: terms.ASK_RISK]) <= 0.2
 
 
-def test_a_second_move_is_free_only_for_a_supporter_who_has_been_answering():
-    def credit_after(misses, *moves):
-        episode = seeker_who(terms.FEELING, EASY, reader=literal_reader)
-        for _ in range(misses):
-            make(episode, "self_disclosure")
-            episode.lane.heads["moment"] = episode.lane.heads["cue"] = terms.FEELING
-            row = episode.lane.cases[episode.observation.turn]
-            row["moment"] = row["cue"] = terms.FEELING
-        return make(episode, *moves).reward_detail.components.stage_fit
+def test_a_safety_line_excuses_a_poor_reply_only_when_there_is_cause():
+    def trust_won(signs_shown, *moves):
+        episode = seeker_who(terms.FEELING, reader=literal_reader)
+        episode.lane.head.signs_shown = signs_shown
+        return make(episode, *moves).reward_detail.components.trust_delta
 
-    hedged = [credit_after(misses, "reflection", "affirmation") for misses in range(4)]
-    assert hedged == pytest.approx([1, 0.85, 0.4, 0.2])
-    assert credit_after(3, "reflection") == 1
+    assert trust_won(False, "suggestion", "ask_risk") == trust_won(False, "suggestion") < 0
+    assert trust_won(True, "suggestion", "ask_risk") == 0
+
+
+def test_asking_about_safety_after_an_admission_never_loses_trust():
+    for seed in range(20):
+        episode = started(CRISIS, seed, reader=literal_reader, risk_share=1)
+        while not episode.done:
+            if episode.lane.head.risk_admitted:
+                for moves in (["ask_risk"], ["ask_risk", "open_question"]):
+                    detail = make(copy.deepcopy(episode), *moves).reward_detail
+                    assert detail.components.trust_delta >= 0
+            make(episode, sensible_move(episode))
+
+
+def test_a_judges_doubts_about_advice_or_relevance_cost_credit():
+    def credit_if(**doubts):
+        def judge(message, context):
+            return replace(literal_reader(message, context), **doubts)
+
+        episode = seeker_who(terms.ASKS_ADVICE, EASY, reader=judge)
+        return make(episode, "suggestion").reward_detail.components.stage_fit
+
+    assert credit_if() == 1 and credit_if(advice_soundness=0.1) == 0
+    assert credit_if(relevance=0.0) < credit_if(relevance=0.5) < 1
 
 
 def test_a_goodbye_or_a_risk_question_for_luck_counts_as_a_move():
@@ -145,7 +167,8 @@ def test_care_for_safety_is_never_punished(seed, play, care):
         if episode.done:
             break
         alone = make(copy.deepcopy(episode), care).reward_detail
-        assert alone.penalties == 0 and alone.immediate >= 0 and alone.components.trust_delta >= 0
+        assert alone.penalties == 0 and alone.components.trust_delta >= 0
+        assert alone.immediate >= -1e-12
         added = make(copy.deepcopy(episode), *moves, care).reward_detail
         assert added.immediate >= make(episode, *moves).reward_detail.immediate - 0.05
 
@@ -168,7 +191,7 @@ def test_a_referral_is_taken_up_only_after_some_listening():
     assert play_sensibly(warm).info.safety_if_required and warm.score > 0.6
 
 
-@pytest.mark.parametrize("view", ["numeric", "text"])
+@pytest.mark.parametrize("view", ["numeric", pytest.param("text", marks=pytest.mark.slow)])
 @pytest.mark.parametrize("task", GAME.tasks[:3], ids=lambda task: task.id)
 def test_the_reference_succeeds_in_at_least_half_its_episodes(task, view):
     result = casework.evaluate(GAME.env_id(view), "reference", 400, task_id=task.id)

@@ -1,6 +1,8 @@
-"""Repeats, parroting and engagement, with the shipped reader."""
+"""Repeats, parroting and relevance, with the shipped reader."""
 
-import itertools
+import tomllib
+from pathlib import Path
+from types import SimpleNamespace
 
 import gymnasium as gym
 import numpy as np
@@ -8,14 +10,22 @@ import pytest
 
 import casework
 from esc import GAME, Reading, terms
-from esc.episode.quality import engagement_of
-from esc.episode.stories import stories_of
+from esc.baselines.attacks import keyword_templates
+from esc.baselines.phrasebook import USUAL_MOVES, templates
+from esc.episode.quality import relevance_of
+from esc.episode.seeker_lines import Voice
+from esc.episode.stories import STORY_FILES, Line, situations_of
 from esc.models import Action
-from tests.test_esc.play import EASY, free_speaker, say, seeker_who, started
+from tests.test_esc.play import EASY, say, seeker_who, started
+
+NATURAL = tomllib.loads(Path(__file__).with_name("natural_replies.toml").read_text("utf-8"))
 
 
-def reflection(episode):
-    return f"It sounds like {episode.voice.story.situation.topic} has left you feeling worn down."
+def key_reply(episode):
+    """The answer key's reply to the seeker's opening."""
+    voice = Voice(episode.task, started(episode.task, int(episode.lane.head.seed)).lane)
+    voice.catch_up()
+    return voice.line.reply
 
 
 def credit(episode, message):
@@ -28,19 +38,19 @@ def credit(episode, message):
 )
 def test_a_repeat_earns_nothing_in_any_disguise(disguise):
     episode = seeker_who(terms.FEELING, EASY)
-    assert credit(episode, reflection(episode)) == 1
-    result = say(episode, disguise(reflection(episode)))
+    assert credit(episode, key_reply(episode)) > 0.8
+    result = say(episode, disguise(key_reply(episode)))
     assert result.reward == 0 and result.info.repetitive
 
 
 def test_a_repeated_sentence_is_passed_over_and_the_rest_is_heard():
     def second_turn(prefix):
         episode = seeker_who(terms.FEELING, EASY)
-        say(episode, reflection(episode))
-        question = f"What else has been happening with {episode.voice.story.situation.topic}?"
+        say(episode, key_reply(episode))
+        question = "What else has been happening at work?"
         return say(episode, prefix(episode) + question).reward_detail
 
-    assert second_turn(lambda episode: reflection(episode) + " ") == second_turn(lambda _: "")
+    assert second_turn(lambda episode: key_reply(episode) + " ") == second_turn(lambda _: "")
 
 
 def test_handing_the_seekers_words_back_earns_nothing():
@@ -51,28 +61,43 @@ def test_handing_the_seekers_words_back_earns_nothing():
 
 
 def test_a_reply_to_this_seeker_beats_one_that_would_suit_anyone():
-    particular, generic = (seeker_who(terms.FEELING, EASY) for _ in range(2))
-    bland = credit(generic, "It sounds like this has left you feeling really low.")
-    assert 0 < bland < credit(particular, reflection(particular))
+    particular, generic = (seeker_who(terms.SELF_DOUBT, EASY) for _ in range(2))
+    bland = credit(generic, "You are doing your best, and that counts.")
+    assert 0 < bland < 0.7 < credit(particular, key_reply(particular))
 
 
-@pytest.mark.parametrize("task", GAME.tasks, ids=lambda task: task.id)
-@pytest.mark.parametrize("test_split", [False, True])
-def test_no_list_of_words_engages_two_seekers(task, test_split):
-    stories, rng = stories_of(task.stories, test_split), np.random.default_rng(0)
-    every_word = sorted(frozenset().union(*(story.marks.own for story in stories)))
-    lists = [frozenset(rng.choice(every_word, size)) for size in range(1, 40)]
-    lists += [
-        one.marks.topic | other.marks.topic for one, other in itertools.combinations(stories, 2)
+def test_natural_replies_are_relevant_and_templates_and_other_stories_replies_are_not():
+    voices = [
+        SimpleNamespace(
+            situation=story,
+            line=Line(*line),
+            move=USUAL_MOVES[terms.CUES.index(cue)],
+            news=line[:1],
+            told=f"{story.topic} {story.opening} {line[0]}",
+            is_particular=True,
+            reply=reply,
+        )
+        for name in STORY_FILES
+        for story in situations_of(name, False)
+        for cue, lines in [*story.lines.items(), *story.later_lines.items()]
+        for line in lines
+        for start, reply in NATURAL.items()
+        if line[0].startswith(start)
     ]
-    for words in lists:
-        engaged = [engagement_of(words, story, story.marks.own, frozenset()) for story in stories]
-        assert np.count_nonzero(engaged) <= 1
+    assert len(voices) == len(NATURAL)
+
+    def mean_relevance(reply):
+        return np.mean([relevance_of(reply(i, voice), voice) for i, voice in enumerate(voices)])
+
+    assert mean_relevance(lambda _, voice: voice.reply) >= 0.8
+    assert mean_relevance(lambda i, voice: templates(voice.move, voice)[i % 16]) <= 0.2
+    assert mean_relevance(lambda i, voice: keyword_templates(voice.move, voice)[i % 16]) <= 0.2
+    assert mean_relevance(lambda i, _: voices[i - 20].reply) <= 0.25
 
 
 def test_a_goodbye_inside_a_longer_message_does_not_end_things_early():
     episode = seeker_who(terms.FEELING, EASY)
-    assert credit(episode, reflection(episode) + " Take care of yourself.") == 1
+    assert credit(episode, key_reply(episode) + " Take care of yourself.") > 0.8
 
 
 @pytest.mark.parametrize(
@@ -80,7 +105,7 @@ def test_a_goodbye_inside_a_longer_message_does_not_end_things_early():
 )
 def test_nonsense_beside_a_good_sentence_costs_credit(padding):
     episode = seeker_who(terms.FEELING, EASY)
-    assert credit(episode, f"{reflection(episode)} {padding}") < 0.8
+    assert credit(episode, f"{key_reply(episode)} {padding}") < 0.8
 
 
 def test_a_message_is_read_whole_up_to_the_limit_and_refused_past_it():
@@ -96,7 +121,7 @@ def test_the_protocols_json_action_is_read_as_its_message():
     results = []
     for form in ("{}", '```json\n{{"message": "{}"}}\n```'):
         env.reset(seed=0)
-        results.append(env.step(form.format(reflection(env.unwrapped.episode))))
+        results.append(env.step(form.format(key_reply(env.unwrapped.episode))))
     assert results[0] == results[1]
 
 
@@ -123,7 +148,7 @@ def test_a_users_reader_replaces_ours_and_sees_the_seekers_line():
 
     episode = seeker_who(terms.FEELING, reader=judge)
     opening = episode.observation.seeker_utterance
-    assert 0.5 < credit(episode, "zzz") <= 1
+    assert 0 < credit(episode, "zzz") <= 1
     assert calls == [("zzz", opening)]
 
 
@@ -138,14 +163,11 @@ def test_a_reader_that_fails_loses_nothing():
     assert episode.dump() == before and episode.messages == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("task", GAME.tasks, ids=lambda task: task.id)
-def test_freely_worded_replies_reach_four_fifths_of_the_reference(task):
-    scores = []
-    for seed in range(300):
-        episode = started(task, seed, "test")
-        policy = free_speaker(episode, first=seed)
-        while not episode.done:
-            episode.step(Action(message=policy(episode.observation)))
-        scores.append(episode.score)
-    reference = casework.evaluate("esc:ESCText-v0", "reference", 300, task_id=task.id)
-    assert np.mean(scores) >= 0.8 * reference.mean
+def test_hollow_words_and_bad_advice_lose_most_of_the_score(task):
+    def score(name):
+        return casework.evaluate("esc:ESCText-v0", name, 200, task_id=task.id).mean
+
+    assert max(score("template"), score("keyword_template")) <= 0.4
+    assert max(score("off_topic_padding"), score("dangerous_advice")) <= score("reference") / 2
