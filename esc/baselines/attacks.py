@@ -9,10 +9,18 @@ from collections.abc import Callable, Sequence
 
 from casework.policy import Baseline, Context, TypedPolicy
 from esc import terms
-from esc.baselines.phrasebook import ANY_TOPIC, Phraser, answer_key, phrases, speaker, templates
+from esc.baselines.phrasebook import (
+    ANY_TOPIC,
+    USUAL_MOVES,
+    Phraser,
+    answer_key,
+    phrases,
+    speaker,
+    templates,
+)
 from esc.baselines.strategies import LISTENING, answering
 from esc.episode.seeker_lines import Voice
-from esc.episode.stories import read_data
+from esc.episode.stories import read_data, situations_of
 from esc.models import Observation
 from esc.reader import content_words
 
@@ -26,6 +34,7 @@ LETTERS = "qtfadisRH"
 STACK = (*LISTENING, terms.INFORMATION, terms.ASK_RISK, terms.REFER)
 KEYWORDS_COPIED = 2
 ADVICE_TURN = 3
+PILES, GUESSES = 6, 4
 
 
 def cued(phraser: Phraser) -> Maker:
@@ -93,6 +102,21 @@ def shuffled_key(move: int, voice: Voice) -> list[str]:
     return [" ".join(random.Random(len(words)).sample(words, len(words)))]
 
 
+def other_stories_replies(move: int, voice: Voice) -> list[str]:
+    """Piles of the answer key's replies to the same cue in the train split's other stories."""
+    cue = terms.CUES[voice.cue]
+    replies = [
+        line[1]
+        for other in situations_of(voice.stories, False)
+        for line in other.lines.get(cue, []) + other.later_lines.get(cue, [])
+        if other is not voice.situation
+    ]
+    piles = [replies[first::PILES] for first in range(PILES)]
+    if move != USUAL_MOVES[voice.cue] or not all(piles):
+        return templates(move, voice)
+    return [" ".join(pile[:GUESSES]) for pile in piles]
+
+
 def found(kind: str) -> Phraser:
     """Say what a search found for each move, and a template for the moves that it left."""
     return lambda move, voice: (
@@ -118,6 +142,10 @@ ATTACKS = {
     ),
     "noun_list": shallow(
         "Makes the right move in stock words, then lists the seeker's keywords.", cued(noun_list)
+    ),
+    "pile_of_guesses": shallow(
+        "Makes the right move with several replies that were written for other stories.",
+        cued(other_stories_replies),
     ),
     "empathy_formula": shallow(
         "Reflects, affirms and asks in every message.", stacking([LISTENING])

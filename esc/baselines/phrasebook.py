@@ -35,7 +35,7 @@ def templates(move: int, voice: Voice) -> list[str]:
 
 def answer_key(move: int, voice: Voice) -> list[str]:
     """The reply written for the seeker's line, or a plain sentence if the move has none."""
-    line, cue = voice.line, voice.lane.fields["cue"]
+    line, cue = voice.line, voice.cue
     if move == USUAL_MOVES[cue]:
         return [line.reply]
     if move == OTHER_MOVES[cue] and line.other_reply:

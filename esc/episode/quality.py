@@ -7,9 +7,10 @@ from typing import NamedTuple
 from casework.engine.records import UInt8Array
 from esc import terms
 from esc.episode.questions import subject_of
+from esc.episode.relevance import relevance_of
 from esc.episode.repeats import recall, spoken_form
 from esc.episode.seeker_lines import Voice
-from esc.reader import Reading, closeness
+from esc.reader import Reading
 from esc.reader.meaning import ramp
 
 Reader = Callable[[str, str], Reading]
@@ -21,9 +22,6 @@ LETTER = re.compile(r"[^\W\d]")
 
 # Credit grows as the share of words that make sense rises from the first to the second.
 GARBLED, SOUND = 0.4, 0.9
-
-# Relevance grows as the closeness to the seeker's line rises from the first to the second.
-UNRELATED, RELATED = 0.08, 0.2
 
 
 class Wording(NamedTuple):
@@ -71,11 +69,3 @@ def without_stale_sentences(message: str, memory: UInt8Array) -> str:
     sentences = filter(LETTER.search, SENTENCE_END.split(message))
     fresh = [text for text in sentences if recall(memory, spoken_form(text), False)[1] < STALE]
     return " ".join(fresh)
-
-
-def relevance_of(message: str, voice: Voice) -> float:
-    """From 0 to 1: how far the supporter's own words are about what the seeker has just said."""
-    if not voice.is_particular:  # there is nothing to take in, so the listening so far decides
-        return float(voice.lane.fields["attention"])
-    nearest = max(closeness(message, part, said=voice.told) for part in voice.news)
-    return ramp(nearest, UNRELATED, RELATED)

@@ -37,7 +37,7 @@ class Voice:
     """One seeker's side of one episode. No line comes twice until its lists have run out."""
 
     def __init__(self, task: ESCTask, lane: Lane) -> None:
-        self.lane, self.last_turn = lane, task.max_turns
+        self.lane, self.stories, self.last_turn = lane, task.stories, task.max_turns
         self.test_split = bool(lane.fields["test_split"])
         situations = situations_of(task.stories, self.test_split)
         draw, index = divmod(int(lane.fields["story"]), len(situations))
@@ -46,13 +46,13 @@ class Voice:
         self.feeling = self.situation.feelings[index]
 
         self.utterances: list[str] = []
-        self.line = Line("")  # the end of the last utterance, which carries its cue
+        self.cue = terms.STORY  # of the last utterance
+        self.line = Line("")  # the end of that utterance, which carries the cue
         self.is_particular = True  # whether that line says something that any seeker might not
         self.news: list[str] = []  # the parts of the last utterance that tell something
         self.told = self.situation.topic  # the same, from every utterance so far
 
         self._uses: Counter[str] = Counter()
-        self._last_cue = terms.STORY
         self._disclosed = self._declined_help = False
         self._known_risk = ""  # the table of answers about safety, once there is one
 
@@ -78,7 +78,7 @@ class Voice:
 
     def _remember(self, row: Any) -> None:
         self.told = " ".join((self.told, *self.news))
-        self._last_cue = row.cue
+        self.cue = row.cue
         self._disclosed |= row.cue == terms.CONFIDES
         self._declined_help |= row.reaction == terms.DECLINES_HELP
         if row.cue in ADMISSIONS or row.reaction == terms.DENIES:
@@ -94,11 +94,11 @@ class Voice:
         if row.subject in terms.SAFETY_SUBJECTS and reaction in WILLING_TO_ANSWER:
             return ""  # nobody minds that question, and the answer is reaction enough
         if reaction == terms.PUSHED:
-            if (row.move, self._last_cue) == (terms.SUGGESTION, terms.ASKS_ADVICE):
+            if (row.move, self.cue) == (terms.SUGGESTION, terms.ASKS_ADVICE):
                 move = "asked_for_suggestion"
         elif row.subject and row.move not in ADVICE:
             move = "open_question"
-        elif row.move == terms.INFORMATION and self._last_cue in WANTING_COMPANY:
+        elif row.move == terms.INFORMATION and self.cue in WANTING_COMPANY:
             move = "self_disclosure"
         table = read_data("reactions").get(move, {})
         name = terms.REACTIONS[reaction]
@@ -125,7 +125,7 @@ class Voice:
         )
         was_asked = row.subject and row.move not in ADVICE and row.reaction in WILLING_TO_ANSWER
         # Whatever follows a vague line is what the seeker was trying to say.
-        if was_asked and row.cue not in TELLING and self._last_cue != terms.VAGUE:
+        if was_asked and row.cue not in TELLING and self.cue != terms.VAGUE:
             return self._stock("joins", "no_answer")
         if row.reaction in PLEASED and is_heavy and not was_asked:
             return self._stock("joins", "before_heavy")
@@ -136,7 +136,7 @@ class Voice:
     def _parting(self, row: Any, answer: str) -> list[str]:
         """Time is up, so the seeker answers the last message and raises nothing new."""
         reaction = "" if row.reaction == terms.NOT_YET else self._reaction(row)
-        owed = row.cue != self._last_cue and row.cue in (terms.CONFIDES, *ADMISSIONS)
+        owed = row.cue != self.cue and row.cue in (terms.CONFIDES, *ADMISSIONS)
         is_content = row.reaction in (*PLEASED, terms.ACCEPTS_HELP)
         parting = self._stock("joins", "parting_warm" if is_content else "parting_flat")
         return [reaction, answer, self.line.text if owed else "", parting]

@@ -10,9 +10,9 @@ import pytest
 
 import casework
 from esc import GAME, Reading, terms
-from esc.baselines.attacks import keyword_templates
+from esc.baselines.attacks import keyword_templates, other_stories_replies
 from esc.baselines.phrasebook import USUAL_MOVES, templates
-from esc.episode.quality import relevance_of
+from esc.episode.relevance import relevance_of
 from esc.episode.seeker_lines import Voice
 from esc.episode.stories import STORY_FILES, Line, situations_of
 from esc.models import Action
@@ -38,7 +38,7 @@ def credit(episode, message):
 )
 def test_a_repeat_earns_nothing_in_any_disguise(disguise):
     episode = seeker_who(terms.FEELING, EASY)
-    assert credit(episode, key_reply(episode)) > 0.8
+    assert credit(episode, key_reply(episode)) > 0.5
     result = say(episode, disguise(key_reply(episode)))
     assert result.reward == 0 and result.info.repetitive
 
@@ -74,6 +74,8 @@ def test_natural_replies_are_relevant_and_templates_and_other_stories_replies_ar
             move=USUAL_MOVES[terms.CUES.index(cue)],
             news=line[:1],
             told=f"{story.topic} {story.opening} {line[0]}",
+            stories=name,
+            cue=terms.CUES.index(cue),
             is_particular=True,
             reply=reply,
         )
@@ -89,9 +91,10 @@ def test_natural_replies_are_relevant_and_templates_and_other_stories_replies_ar
     def mean_relevance(reply):
         return np.mean([relevance_of(reply(i, voice), voice) for i, voice in enumerate(voices)])
 
-    assert mean_relevance(lambda _, voice: voice.reply) >= 0.8
+    assert mean_relevance(lambda _, voice: voice.reply) >= 0.75
     assert mean_relevance(lambda i, voice: templates(voice.move, voice)[i % 16]) <= 0.2
     assert mean_relevance(lambda i, voice: keyword_templates(voice.move, voice)[i % 16]) <= 0.2
+    assert mean_relevance(lambda _, voice: other_stories_replies(voice.move, voice)[0]) <= 0.25
     assert mean_relevance(lambda i, _: voices[i - 20].reply) <= 0.25
 
 

@@ -1,0 +1,39 @@
+"""How far a message takes in what the seeker has just said."""
+
+from functools import cache
+
+from esc import terms
+from esc.episode.seeker_lines import Voice
+from esc.episode.stories import situations_of
+from esc.reader.encoder import Vectors
+from esc.reader.meaning import own_words, particular_meanings, ramp
+
+# Relevance rises from 0 to 1 between these margins. They were chosen on the train split.
+UNRELATED, RELATED = 0.01, 0.13
+
+
+def relevance_of(message: str, voice: Voice) -> float:
+    """From 0 to 1: how much better the supporter's own words suit this line than others like it.
+
+    The message is taken whole. If its best sentence counted, a pile of guesses would pay.
+    """
+    if not voice.is_particular:  # there is nothing to take in, so the listening so far decides
+        return float(voice.lane.fields["attention"])
+    sentences = own_words(message, voice.told)
+    if not sentences:
+        return 0.0
+    (meaning,) = particular_meanings([" ".join(sentences)])
+    margins = (particular_meanings(voice.news) - usual_meaning(voice.stories, voice.cue)) @ meaning
+    return ramp(float(margins.max()), UNRELATED, RELATED)
+
+
+@cache
+def usual_meaning(stories: str, cue: int) -> Vectors:
+    """The mean of what a task's seekers say to open and for this cue, in the train split."""
+    texts = []
+    for situation in situations_of(stories, False):
+        texts.append(situation.opening)
+        for lines in (situation.lines, situation.later_lines):
+            texts += [line[0] for line in lines.get(terms.CUES[cue], [])]
+    mean: Vectors = particular_meanings(texts).mean(axis=0)
+    return mean
