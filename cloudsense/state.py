@@ -156,7 +156,7 @@ class Resource:
     reported_incident: Int8
     change: Int8
     new_class: Int8
-    heap: Int64  # room for sorting, since rules allocate nothing; not about this row
+    sort_key: Int64  # room for sorting, since rules allocate nothing; not about this row
 
 
 class CloudHead(Head):

@@ -15,9 +15,10 @@ from cloudsense.generate.metrics import (
     set_cost,
 )
 from cloudsense.generate.traps import draw_needs
-from cloudsense.rules.best_plan import best_gain, best_within_the_steps
+from cloudsense.rules.best_plan import best_gain
 from cloudsense.rules.changes import has_size
 from cloudsense.rules.sizing import fit
+from cloudsense.rules.sorting import amount_in, sort_key, sort_keys
 from cloudsense.state import NOBODY, CloudHead, Needs, Resource, Settings
 from cloudsense.terms import Hours, Kind, Stage, Trap
 
@@ -28,6 +29,7 @@ PROD_GATEWAY, DEV_GATEWAY, GATEWAY_COUNT = 0, 1, 2
 LEAST_GAIN = 0.2  # of the bill; a generated account with less to gain is drawn again
 MOST_DRAWS = 20  # settings that leave nothing to gain must not hang
 ONE_CENT = 0.01
+MILLIONTHS = 1e6  # of a dollar, since only whole amounts are sorted
 
 
 @rule
@@ -41,11 +43,16 @@ def generate(task: Settings, head: CloudHead, resources: Rows[Resource], tables:
             draw_own_account(task, head, resources, tables)
         best = 0.0
         for index in range(len(resources)):
-            best += best_gain(task, resources[index], resources[index].truth)
+            gain = best_gain(task, resources[index], resources[index].truth)
+            resources[index].sort_key = sort_key(max(gain, 0.0) * MILLIONTHS + 0.5, index)
+            best += gain
         if best >= LEAST_GAIN * head.bill or not task.is_generated:
             break
-    if task.max_steps < len(resources):
-        best = best_within_the_steps(task, resources)
+    if task.max_steps < len(resources):  # then only the largest gains can be had
+        sort_keys(resources)
+        best = 0.0
+        for place in range(task.max_steps):
+            best += amount_in(resources[place].sort_key) / MILLIONTHS
     head.scale = best if best >= ONE_CENT else max(head.bill, ONE_CENT)
 
 

@@ -3,13 +3,10 @@
 from casework.engine.compiler import inlined_rule, rule
 from casework.engine.prefetch import prefetch
 from casework.engine.records import Rows
-from cloudsense.rules.heap import make_heap, sink
+from cloudsense.rules.sorting import row_in, sort_key, sort_keys
 from cloudsense.state import CloudHead, Resource, Settings
 
-INDEX_BITS = 20
-LAST_INDEX = (1 << INDEX_BITS) - 1
 CENTS_PER_DOLLAR = 100
-HIGHEST_COST = 1e10  # more would not fit beside the index
 
 
 @rule
@@ -17,15 +14,13 @@ def line_up(head: CloudHead, resources: Rows[Resource]) -> None:
     """Link each row to the next. Sorting now, while the rows are in the cache, spares each step."""
     count = len(resources)
     for index in range(count):
-        # One number holds the cost and the row, so that one comparison orders two entries.
-        cents = int(min(resources[index].cost, HIGHEST_COST) * CENTS_PER_DOLLAR)
-        resources[index].heap = cents << INDEX_BITS | (LAST_INDEX - index)
-    make_heap(resources)
-    last = head.focus = costliest(resources)
-    for remaining in range(count - 1, 0, -1):
-        sink(resources, resources[remaining].heap, 0, remaining)
-        resources[last].following = costliest(resources)
-        last = costliest(resources)
+        resources[index].sort_key = sort_key(resources[index].cost * CENTS_PER_DOLLAR, index)
+    sort_keys(resources)
+    last = head.focus = row_in(resources[0].sort_key)
+    for place in range(1, count):
+        following = row_in(resources[place].sort_key)
+        resources[last].following = following
+        last = following
     resources[last].following = last
     head.following = resources[head.focus].following
     head.queued, head.cost_ahead = count - 1, head.bill - resources[head.focus].cost
@@ -46,8 +41,3 @@ def focus_next(head: CloudHead, resources: Rows[Resource]) -> None:
 def look_ahead(task: Settings, head: CloudHead, resources: Rows[Resource]) -> None:
     prefetch(resources[head.focus])
     prefetch(resources[head.following])
-
-
-@inlined_rule
-def costliest(resources: Rows[Resource]) -> int:
-    return LAST_INDEX - (resources[0].heap & LAST_INDEX)

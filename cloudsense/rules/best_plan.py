@@ -1,7 +1,6 @@
 """The best decision for a resource. The sum of these over an account scores 1."""
 
-from casework.engine.compiler import inlined_rule, rule
-from casework.engine.records import Rows
+from casework.engine.compiler import inlined_rule
 from cloudsense.rules.changes import (
     allows,
     can_stop,
@@ -11,7 +10,6 @@ from cloudsense.rules.changes import (
     plan_to_fit,
     plan_to_move,
 )
-from cloudsense.rules.heap import make_heap, sink
 from cloudsense.rules.outcomes import (
     RESERVED_SHARE,
     WEEKDAYS_SHARE,
@@ -27,8 +25,6 @@ from cloudsense.rules.outcomes import (
 from cloudsense.rules.sizing import cheapest, surcharge
 from cloudsense.state import Needs, Plan, Resource, Settings
 from cloudsense.terms import Change, Hours, Kind, StorageClass
-
-MILLIONTHS = 1e6  # of a dollar, since the heap holds whole numbers
 
 
 @inlined_rule
@@ -88,19 +84,3 @@ def best_bucket_plan(task: Settings, resource: Resource, needs: Needs) -> Plan:
 @inlined_rule
 def best_gain(task: Settings, resource: Resource, needs: Needs) -> float:
     return net(judge(task, resource, needs, best_plan(task, resource, needs)))
-
-
-@rule
-def best_within_the_steps(task: Settings, resources: Rows[Resource]) -> float:
-    """The sum of the largest gains, one for each step. It overwrites every row's `heap`."""
-    count = len(resources)
-    for index in range(count):
-        resource = resources[index]
-        gain = best_gain(task, resource, resource.truth)
-        resource.heap = round(gain * MILLIONTHS)
-    make_heap(resources)
-    total = 0
-    for remaining in range(count - 1, max(count - task.max_steps, 0) - 1, -1):
-        total += resources[0].heap
-        sink(resources, resources[remaining].heap, 0, remaining)
-    return total / MILLIONTHS

@@ -86,11 +86,36 @@ def fit(task: Settings, resource: Resource, needs: Needs) -> None:
     needs.fit_size, needs.fit_nodes = cheapest(task, resource, needs, 1.0)
 
 
-@rule
+@inlined_rule
 def cheapest(
     task: Settings, resource: Resource, needs: Needs, billed_share: float
 ) -> tuple[int, int]:
     """The size and node count that meet the needs for least. The present size wins a tie."""
+    if resource.is_cluster:
+        return cheapest_cluster(task, resource, needs, billed_share)
+    return cheapest_instance(task, resource, needs, billed_share), 1
+
+
+@inlined_rule
+def cheapest_instance(task: Settings, resource: Resource, needs: Needs, billed_share: float) -> int:
+    best, lowest_price = (
+        int(resource.size),
+        price_of(needs, task.sizes[resource.size], 1, billed_share),
+    )
+    for index in range(task.first_good_buy[resource.pool], task.last_good_buy[resource.pool] + 1):
+        size = task.sizes[index]
+        if holds(needs, size, 1) & (not is_unstable(resource, size)):
+            price = price_of(needs, size, 1, billed_share)
+            best, lowest_price = index if price < lowest_price else best, min(price, lowest_price)
+            if needs.mean_millicores <= size.baseline_millicores:
+                break  # it has no surcharge, and the sizes only get dearer
+    return best
+
+
+@rule
+def cheapest_cluster(
+    task: Settings, resource: Resource, needs: Needs, billed_share: float
+) -> tuple[int, int]:
     fewest, most = fewest_nodes(resource), most_nodes(resource)
     best_size, present = int(resource.size), task.sizes[resource.size]
     best_nodes = cheapest_count(resource, needs, present, billed_share)
@@ -99,7 +124,7 @@ def cheapest(
         size = task.sizes[index]
         if size.monthly_price * fewest * billed_share >= lowest_price:
             break  # the sizes only get dearer
-        if holds(needs, size, most) and not is_unstable(resource, size):
+        if holds(needs, size, most) & (not is_unstable(resource, size)):
             nodes = cheapest_count(resource, needs, size, billed_share)
             price = price_of(needs, size, nodes, billed_share)
             if price < lowest_price:
@@ -109,9 +134,9 @@ def cheapest(
 
 @inlined_rule
 def cheapest_count(resource: Resource, needs: Needs, size: Capacity, billed_share: float) -> int:
-    if not resource.is_cluster:
-        return 1
     nodes = max(math.ceil(nodes_worth(needs, size)), fewest_nodes(resource))
+    if size.monthly_price * billed_share >= size.baseline_millicores * size.surcharge:
+        return nodes
     # One more burstable node may cost less than the surcharge that it spares.
     while nodes < most_nodes(resource) and (
         price_of(needs, size, nodes + 1, billed_share) < price_of(needs, size, nodes, billed_share)

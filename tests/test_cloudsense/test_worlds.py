@@ -10,6 +10,7 @@ import casework
 from cloudsense import GAME
 from cloudsense.generate.wording import COMMITMENT_CUES, USAGE_CUES, read_hint, wording_for
 from cloudsense.models import ResourceType
+from cloudsense.rules.results import best_total, verdicts
 from cloudsense.terms import Kind, Trap
 from tests.test_cloudsense.helpers import (
     EXPERT,
@@ -114,3 +115,17 @@ def test_the_typed_oracle_scores_exactly_one(task):
 def test_the_hardest_conversation_fits_a_small_context(seed):
     env = gym.make(TEXT, task_id=HARDEST, split="test")
     assert tokens_in(conversation(env, seed)) <= MOST_TOKENS
+
+
+@pytest.mark.parametrize("resources", [1, 15, 16, 17, 128, 129, 700])
+def test_any_account_is_shown_costliest_first_and_scaled_by_its_largest_gains(resources):
+    """Up to 128 rows are sorted in one way, and more in another."""
+    episode = started(EXPERT, resources=resources, steps_per_resource=0.25)
+    lane, order = episode.lane, [int(episode.lane.head["focus"])]
+    while len(order) < resources:
+        order.append(int(lane.cases["following"][order[-1]]))
+    cents = (lane.cases["cost"] * 100).astype(int)
+    assert order == sorted(range(resources), key=lambda index: -cents[index])
+    assert lane.head["scale"] == pytest.approx(
+        best_total(verdicts(lane, True), episode.task.max_steps)
+    )
