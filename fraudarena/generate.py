@@ -15,6 +15,7 @@ from fraudarena.advertisers import (
     KIND_TRUTH,
     MARK_COUNT,
     MARKED_SURFACE_CHANCES,
+    MOST_CAMPAIGNS,
     NO_TOOL,
     PAIR_COUNT,
     RING_KIND_COUNT,
@@ -35,6 +36,8 @@ from fraudarena.state import (
     NO_ANCHOR,
     NO_REPORT,
     NO_RING,
+    REPORT_SLOTS,
+    RING_SLOTS,
     SHAPE,
     Ads,
     ReviewHead,
@@ -54,6 +57,7 @@ def outcome_of_draw(chances: NDArray[np.float64]) -> NDArray[np.uint8]:
 SURFACE_OF_DRAW = np.array([outcome_of_draw(chances) for chances in SURFACE_CHANCES])
 MARKED_SURFACE_OF_DRAW = np.array([outcome_of_draw(chances) for chances in MARKED_SURFACE_CHANCES])
 EXPOSING_TOOLS = np.array(TOOL_PAIRS)
+RING_CAMPAIGN = np.arange(RING_SLOTS) % np.arange(1, MOST_CAMPAIGNS + 1)[:, None]
 EVERY_TOOL = (1 << TOOL_COUNT) - 1
 # By a ring's shape and the channel of its last edge.
 NEXT_CHANNEL = np.array(
@@ -82,26 +86,27 @@ def draw_queue(task: Settings, head: ReviewHead, ads: Ads) -> None:
 def draw_day(task: Settings, head: ReviewHead, ads: Ads) -> None:
     """Draw what sets this queue apart: its campaigns, and the tool that misfires."""
     head.misfiring_tool = below(key_for(head.world, 0, WAVE), NO_TOOL + 1)
-    for slot in range(task.report_delay):
+    for slot in range(REPORT_SLOTS):
         head.awaited[slot] = NO_AD
     for campaign in range(task.campaigns):
         rule_number = below(key_for(head.world, 1 + campaign, WAVE), MARK_COUNT * PAIR_COUNT)
         head.campaign_marks[campaign] = rule_number // PAIR_COUNT
         head.campaign_tools[campaign] = rule_number % PAIR_COUNT
-    for index in range(head.ad_count):
-        join_campaign(task, head, ads, index)
+    frauds = 0
+    for index in range(head.ad_count if task.campaigns else 0):
+        ads[frauds].in_line = index  # listing them first spares an unpredictable branch
+        frauds += KIND_TRUTH[ads[index].kind] == FRAUD
+    for place in range(frauds):
+        join_campaign(task, head, ads, ads[place].in_line)
 
 
-@rule
+@inlined_rule
 def join_campaign(task: Settings, head: ReviewHead, ads: Ads, index: int) -> None:
-    """In a wave, give a fraud the look and the readings of a campaign. A ring is all of one."""
+    """Give a fraud the look and the readings of a campaign. A ring is all of one."""
     ad = ads[index]
-    if task.campaigns == 0 or KIND_TRUTH[ad.kind] != FRAUD:
-        return
     key = key_for(head.world, index, MEMBERSHIP)
-    campaign = below(key, task.campaigns)
-    if ad.ring != NO_RING:
-        campaign = int(np.int64(ad.ring) % task.campaigns)
+    ring_campaign = RING_CAMPAIGN[task.campaigns - 1, ad.ring]
+    campaign = below(key, task.campaigns) if ad.ring == NO_RING else ring_campaign
     ad.surface = MARKED_SURFACE_OF_DRAW[head.campaign_marks[campaign], bits(key, 0, DRAW_BITS)]
     ad.cover = EVERY_TOOL
     for place in range(EXPOSING_TOOLS.shape[1]):
@@ -156,7 +161,8 @@ def add_organic_ad(task: Settings, head: ReviewHead, ads: Ads) -> None:
     kind = add_untied_ad(task, head, ads, key)
     if has_tie(task, kind, key):
         tie_ad(task, head, ads, head.ad_count - 1, key)
-    join_campaign(task, head, ads, head.ad_count - 1)
+    if task.campaigns and KIND_TRUTH[kind] == FRAUD:
+        join_campaign(task, head, ads, head.ad_count - 1)
 
 
 @inlined_rule

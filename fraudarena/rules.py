@@ -5,7 +5,7 @@ The caller checks that a move is allowed. A move may end the turn, but never set
 
 import numpy as np
 
-from casework.engine.compiler import inlined_rule, rule
+from casework.engine.compiler import inlined_rule
 from casework.engine.draws import bits, key_for, uniform
 from casework.engine.records import Floats
 from fraudarena.advertisers import (
@@ -35,6 +35,7 @@ from fraudarena.state import (
     FOUND_NOT_FRAUD,
     NO_AD,
     NO_RING,
+    REPORT_SLOTS,
     Ads,
     ReviewHead,
     Settings,
@@ -149,11 +150,12 @@ def spend_step(task: Settings, head: ReviewHead, ads: Ads, decided: int) -> None
         deliver_report(task, head, ads, decided)
 
 
-@rule
+@inlined_rule
 def deliver_report(task: Settings, head: ReviewHead, ads: Ads, decided: int) -> None:
     """The verdict of `report_delay` steps ago may come back, as an appeal or a complaint."""
-    slot = (head.budget - head.steps_left) % task.report_delay
-    due, head.awaited[slot] = head.awaited[slot], decided
+    step = head.budget - head.steps_left
+    head.awaited[step % REPORT_SLOTS] = decided
+    due = head.awaited[(step - task.report_delay) % REPORT_SLOTS]
     head.reported = NO_AD
     if due == NO_AD:
         return

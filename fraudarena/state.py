@@ -40,6 +40,7 @@ NO_ANCHOR = 2**16 - 1  # above every ad's index
 NO_REPORT, FOUND_FRAUD, FOUND_NOT_FRAUD = range(3)
 REPORTS = (None, "fraud", "not_fraud")
 LONGEST_REPORT_DELAY = 12
+REPORT_SLOTS = 16  # a power of two, which is quick to wrap around
 
 
 class Settings:
@@ -121,8 +122,8 @@ class ReviewHead(Head):
     campaign_marks: Annotated[UInt8Array, MOST_CAMPAIGNS]  # each an index into MARKS
     campaign_tools: Annotated[UInt8Array, MOST_CAMPAIGNS]  # and into TOOL_PAIRS
 
-    # Visible. For each of the last `report_delay` steps, the ad that it decided, or NO_AD.
-    awaited: Annotated[Int16Array, LONGEST_REPORT_DELAY]
+    # Visible. For each of the last steps, by its number, the ad that it decided, or NO_AD.
+    awaited: Annotated[Int16Array, REPORT_SLOTS]
 
 
 Ads = Rows[Ad]

@@ -16,7 +16,8 @@ from fraudarena.tasks import TASKS
 Reader = Callable[[Context, int, CaseFile, str], str]
 
 STUDIED_TASK = next(task for task in TASKS if task.id == "task_3")
-STUDIED_QUEUES = 60
+STUDIED_SEEDS = range(10**9, 10**9 + 60)  # far from any that it is scored on
+LEAST_CERTAINTY = 0.9  # a false alarm costs most; tuned on the train split
 
 
 def read_perfectly(context: Context, index: int, case: CaseFile, tool: str) -> str:
@@ -27,7 +28,8 @@ def read_perfectly(context: Context, index: int, case: CaseFile, tool: str) -> s
 
 
 def read_by_keywords(context: Context, index: int, case: CaseFile, tool: str) -> str:
-    return word_models(context.task.evidence)[tool].guess(text_of(case, tool))
+    chances = word_models(context.task.evidence)[tool].chances(text_of(case, tool))
+    return next((reading for reading in chances if chances[reading] > LEAST_CERTAINTY), "clean")
 
 
 def text_of(case: CaseFile, tool: str) -> str:
@@ -42,7 +44,7 @@ def word_models(evidence: str) -> dict[str, WordModel[str]]:
         STUDIED_TASK.overridden({"evidence": evidence, "action_budget": budget})
     )
     dossiers = []
-    for seed in range(STUDIED_QUEUES):
+    for seed in STUDIED_SEEDS:
         episode.reset(seed)
         for ad_id in episode.pending:
             for tool in TOOLS:

@@ -22,7 +22,7 @@ from fraudarena.advertisers import (
 )
 from fraudarena.numeric.focus import END_TURN, NEXT
 from fraudarena.numeric.order import begin_turn
-from fraudarena.state import NO_AD
+from fraudarena.state import NO_AD, REPORT_SLOTS
 from tests.test_investigator.worlds import NUMERIC, TEXT
 
 seeds = st.integers(0, 2**32)
@@ -47,10 +47,8 @@ def scramble_hidden(lane, rng):
 def uncover_report(lane, source):
     """Give it the truth of the one ad whose verdict may come back with the next step."""
     head, delay = source.head, source.task["report_delay"]
-    if (
-        delay
-        and (due := head["awaited"][(head["budget"] - head["steps_left"] + 1) % delay]) != NO_AD
-    ):
+    due = head["awaited"][(head["budget"] - head["steps_left"] + 1 - delay) % REPORT_SLOTS]
+    if delay and due != NO_AD:
         lane.cases["kind"][due] = source.cases["kind"][due]
 
 

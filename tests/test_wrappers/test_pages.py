@@ -146,6 +146,21 @@ def test_fraudarena_alone_ends_with_the_true_rings(page, url_of):
     assert page.locator("#graph .edge.bad").count() > 0
 
 
+def test_fraudarena_shows_raw_records_and_reports(page, url_of):
+    page.goto(f"{url_of('fraudarena')}/?seat=alone&task_id=task_4&seed=1")
+    press(page, "payment method")
+    expect(page.locator("#ad")).to_contain_text("payment method: pulled")
+    expect(page.locator("#ad .note")).to_contain_text("phone")
+    for number in range(2, 12):
+        press(page, "reject")
+        expect(page.locator("#ad h2")).to_have_text(f"ad_{number:03}")
+        if "Report on" in page.locator("#feedback").inner_text():
+            break
+    expect(page.locator("#feedback")).to_contain_text("the advertiser appealed")
+    press(page, "End turn")
+    expect(page.locator("#debrief")).to_contain_text("Campaign marked by")
+
+
 def test_fraudarena_seats_an_investigator_against_the_baselines(page, url_of):
     page.goto(f"{url_of('fraudarena')}/?seed=1")
     press(page, "approve")
