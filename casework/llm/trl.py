@@ -88,7 +88,9 @@ class ToolEnv(Rollout):
             reply: One reply, in the format that the task asks for.
         """
         given = reply or stray  # models often put the action's fields in place of `reply`
-        return self._play(given if given and isinstance(given, dict | list) else str(reply))
+        if isinstance(given, list):
+            given = json.dumps(given)  # as text, an array may hold anything
+        return self._play(given if isinstance(given, dict) else str(given))
 
     act.__signature__ = Signature(  # type: ignore[attr-defined]
         [

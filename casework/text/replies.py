@@ -54,12 +54,13 @@ def read_reply(model: type[BaseModel], reply: object, read: Reader | None = None
         return written if written.entries else Written([(read or read_json_action)(model, answer)])
     if isinstance(reply, dict | model):
         return Written([reply])
-    if isinstance(reply, list):
+    if isinstance(reply, list) and all(isinstance(entry, dict | model) for entry in reply):
         if not reply:
             raise InvalidActionError("The list holds no action.")
         return Written(reply)
     raise ValueError(
-        f"An action is a str, a dict, a list or a {model.__name__}, not {type(reply).__name__}."
+        f"An action is a str, a dict, a {model.__name__} or a list of the last two, "
+        f"not this {type(reply).__name__}."
     )
 
 

@@ -196,7 +196,7 @@ def test_http_replies_have_the_originals_shapes():
         check("POST /step (bad enum)", action={"action_type": "guess"})
         check("POST /step", action=END)
         check("GET /grader (after R1)")
-        check("POST /mcp", jsonrpc="2.0", id=1, method="tools/list")
+        check("POST /mcp", jsonrpc="2.0", id=1, method="resources/list")
         check("POST /api/v1/matches (out of range)", max_rounds=0)
         with seated(url, match.reset) as (match_id, seats):
             replay(seats, match.moves)

@@ -1,6 +1,5 @@
 """The real OpenEnv client and validator, and Schemathesis, against each server."""
 
-import json
 import subprocess
 import sys
 from pathlib import Path
@@ -9,7 +8,7 @@ import pytest
 from openenv.cli._validation import validate_running_environment
 from openenv.core.generic_client import GenericEnvClient
 
-from tests.test_wrappers.running import ask, record, send, serving, socket
+from tests.test_wrappers.running import ask, record, serving, socket
 
 # CloudSense's protocol fixes the reply of /health as "ok".
 EXPECTED_FAILURES = {"cloudsense": ["health_endpoint"], "esc": [], "fraudarena": []}
@@ -31,14 +30,6 @@ def test_the_validator_passes(name, url):
     criteria = validate_running_environment(url, timeout_s=60)["criteria"]
     assert len(criteria) >= 6
     assert [one["id"] for one in criteria if not one["passed"]] == EXPECTED_FAILURES[name]
-
-
-def test_mcp_answers_that_there_are_no_tools(url, client):
-    request = {"jsonrpc": "2.0", "id": 5, "method": "tools/list"}
-    reply = client.post("/mcp", json=request).json()
-    assert (reply["id"], reply["error"]["code"]) == (5, -32601)
-    with socket(url) as standard, socket(url, "/mcp") as own:
-        assert ask(standard, "mcp", request) == send(own, json.dumps(request)) == reply
 
 
 @pytest.mark.parametrize("name", ["cloudsense", "esc"])

@@ -77,9 +77,13 @@ class ReviewHandler(EpisodeHandler[ReviewSession]):
         if session is None or session.done:
             validate(AdReviewAction, data)
             return frame("observation", unplayed(session))
-        reply = super().step(data)
-        if session.done:
-            self.results[self.caller] = session.result()
+        return super().step(data)
+
+    def answer(self, text: str) -> str | None:
+        playing = self._session if self._session and not self._session.done else None
+        reply = super().answer(text)
+        if playing and playing.done:
+            self.results[self.caller] = playing.result()
         return reply
 
     def state(self, data: dict[str, Any]) -> str:

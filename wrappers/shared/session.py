@@ -1,7 +1,7 @@
 """One typed episode, as a server holds it and words its replies."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import cached_property
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -48,9 +48,16 @@ class Session(ABC, Generic[EpisodeT]):
         return episode  # type: ignore[return-value]
 
     def step(self, action: Any) -> None:
+        self._spend_step(self._play, action)
+
+    def refuse(self, reason: str) -> None:
+        """Spend a step on a reply that holds no valid action."""
+        self._spend_step(self.episode.refuse, reason)
+
+    def _spend_step(self, play: Callable[[Any], object], action: Any) -> None:
         if self.done:
             raise RefusalError(Cause.OUT_OF_TURN, "The episode is over. Call reset for another.")
-        self._play(action)
+        play(action)
         self.steps += 1
         self.done = self.episode.done
 

@@ -57,6 +57,7 @@ class Sockets:
     """All the open sockets of a server."""
 
     def __init__(self, options: Options) -> None:
+        self.options = options
         self.capacity = options.max_sockets
         self.idle_seconds = options.idle_seconds
         self.count = 0
