@@ -151,7 +151,8 @@ def report_features(case: CaseFile) -> Floats:
 
 
 def rationale(case: CaseFile) -> str:
-    grounds = [f"{tool} {reading}" for tool, reading in case.readings.items()]
+    telling = {tool: reading for tool, reading in case.readings.items() if reading != "clean"}
+    grounds = [f"{tool} {reading}" for tool, reading in (telling or case.readings).items()]
     if sharers := sharers_of(case):
         grounds.append(f"shares an identifier with {', '.join(sharers)}")
     return "; ".join(grounds) or "the copy and the account alone"
