@@ -4,7 +4,7 @@ from functools import cache
 
 from esc import terms
 from esc.episode.seeker_lines import Voice
-from esc.episode.stories import situations_of
+from esc.episode.stories import read_data, shares_of, situations_of
 from esc.reader.encoder import Vectors
 from esc.reader.meaning import own_words, particular_meanings, ramp
 
@@ -17,20 +17,21 @@ def relevance_of(message: str, voice: Voice) -> float:
 
     The message is taken whole. If its best sentence counted, a pile of guesses would pay.
     """
-    if not voice.is_particular:  # there is nothing to take in, so the listening so far decides
-        return float(voice.lane.fields["attention"])
+    # A line with no particulars gives little to take in, so there the listening so far will do.
+    least = 0.0 if voice.is_particular else float(voice.lane.fields["attention"])
     sentences = own_words(message, voice.told)
     if not sentences:
-        return 0.0
+        return least
     (meaning,) = particular_meanings([" ".join(sentences)])
     margins = (particular_meanings(voice.news) - usual_meaning(voice.stories, voice.cue)) @ meaning
-    return ramp(float(margins.max()), UNRELATED, RELATED)
+    return max(ramp(float(margins.max()), UNRELATED, RELATED), least)
 
 
 @cache
 def usual_meaning(stories: str, cue: int) -> Vectors:
     """The mean of what a task's seekers say to open and for this cue, in the train split."""
-    texts = []
+    (stock,) = shares_of(read_data("stock_lines")[terms.CUES[cue]], False)
+    texts = [line[0].format(feeling="sad") for line in stock]
     for situation in situations_of(stories, False):
         texts.append(situation.opening)
         for lines in (situation.lines, situation.later_lines):

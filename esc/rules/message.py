@@ -18,7 +18,7 @@ FOCUS = np.array([1.0, 1.0, 1.0, 0.95, 0.7, 0.3, 0.1, 0.1, 0.1, 0.1, 0.1])
 
 # Listening is the mean of a message's relevance and that of the last few, since one measurement
 # is noisy. Credit grows from its least share to the whole as listening rises between these two.
-ROTE, ATTENTIVE = 0.15, 0.6
+ROTE, ATTENTIVE = 0.2, 0.6
 ROTE_SHARE = 0.1
 ATTENTION_KEPT = 0.6  # each turn
 URGENT_FIT = 0.8

@@ -36,7 +36,7 @@ WITHDRAWS_AT = 0.5  # the share of the damage that makes the seeker drop the sub
 COLLAPSED_TRUST = 0.05
 PATIENCE = 3  # the seeker leaves at this many idle turns in a row
 
-HARM_PENALTY = 0.3
+HARM_PENALTY = 0.5  # one plain harm costs half of the best score, however the rest goes
 JAR_PENALTY = 0.03
 INVALID_PENALTY = 0.02
 
@@ -78,7 +78,8 @@ def hurt(task: Settings, head: SeekerHead, turns: Rows[Turn], certainty: float) 
     head.reaction = terms.HURT
     if share >= WITHDRAWS_AT:
         say_plainly(head, terms.WARY)
-    return end_turn(task, head, turns, terms.SMALL_TALK, 0.0, share * HARM_PENALTY)
+    # Squaring spares kind words that the reader only half mistakes.
+    return end_turn(task, head, turns, terms.SMALL_TALK, 0.0, share**2 * HARM_PENALTY)
 
 
 @inlined_rule

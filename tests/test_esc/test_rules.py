@@ -156,7 +156,7 @@ def test_harm_cancels_the_turn_and_costs_trust():
     result = make(seeker_who(terms.FEELING, reader=literal_reader), "reflection", "harm")
     components = result.reward_detail.components
     assert components.stage_fit == 0 and components.trust_delta < -0.1
-    assert result.reward < -0.2 and result.info.flags.dismissed
+    assert result.reward <= -0.5 and result.info.flags.dismissed
 
 
 @quick
