@@ -17,7 +17,7 @@ interop: .venv/has-dev
 	$(BIN)/python examples/train_tianshou.py
 	$(BIN)/python examples/train_torchrl.py
 
-test-all: lint test test-slow interop interop-trl interop-rllib test-numba
+test-all: lint test test-slow interop interop-trl interop-inspect interop-verifiers interop-rllib test-numba test-openai-oldest
 
 lint: .venv/has-dev
 	$(BIN)/ruff check .
@@ -44,6 +44,22 @@ interop-trl: .venv-trl/ready
 	.venv-trl/bin/pip install --quiet -c constraints.txt -e ".[trl]" hypothesis pytest
 	touch $@
 
+.PHONY: interop-inspect interop-verifiers
+
+# An environment each, because they pin other releases of `openai` and `fsspec`. Both bring
+# version 2 of the MCP SDK, which OpenEnv keeps out of the main environment.
+interop-inspect: .venv-inspect/ready
+	.venv-inspect/bin/pytest tests/test_llm/test_inspect.py
+	.venv-inspect/bin/pytest -m "not slow" tests/test_llm/test_mcp.py
+
+interop-verifiers: .venv-verifiers/ready
+	.venv-verifiers/bin/pytest tests/test_llm/test_verifiers.py
+
+.venv-inspect/ready .venv-verifiers/ready: .venv-%/ready: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv-$*
+	.venv-$*/bin/pip install --quiet -c constraints.txt -e ".[$*,mcp]" hypothesis pytest
+	touch $@
+
 .PHONY: interop-rllib
 
 # An environment of its own, because RLlib pins an older Gymnasium. The script starts a Ray
@@ -68,3 +84,10 @@ test-numba-oldest test-numba-newest: test-numba-%:
 	.venv-numba-$*/bin/pytest -k "not sb3" tests/test_engine/test_cache.py \
 		tests/test_engine/test_draws.py tests/test_contract/test_batches.py \
 		tests/test_contract/test_views.py
+
+.PHONY: test-openai-oldest
+
+# The lower bound in pyproject.toml, beside today's httpx, which releases before it cannot use.
+test-openai-oldest: .venv/has-dev
+	$(BIN)/pip install --quiet --upgrade --no-deps --target .venv-openai openai==1.55.3 distro
+	PYTHONPATH=.venv-openai $(BIN)/pytest tests/test_llm/test_eval_model.py

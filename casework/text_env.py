@@ -16,6 +16,18 @@ class WorldId(int):
 
 
 class TextEnv(BaseEnv[str, Any]):
+    """Prompts out, replies in. A reply may hold several actions, or tool calls.
+
+    Args:
+        game: The environment's package, which `gym.make` fills in.
+        task_id: The task. The default is the easiest.
+        split: "train" or "test", which share no world.
+        config: Settings that override the task's.
+        full_prompt: Whether each prompt stands alone, or gives only what has changed.
+        render_mode: How `render` draws the episode.
+        **settings: More settings that override the task's.
+    """
+
     view = "text"
 
     def __init__(

@@ -45,12 +45,7 @@ def new_tokenizer(chats: list) -> PreTrainedTokenizerFast:
     return wrapped()
 
 
-def make_tiny_model(folder: str) -> None:
-    set_seed(0)
-    env = gym.make(ENV_ID, **SHORT_QUEUE)
-    episodes = (Conversation(env, seed).finish_with("reference") for seed in range(EPISODES))
-    chats = [as_tool_calls(episode.messages) for episode in episodes]
-    tokenizer = new_tokenizer(chats)
+def new_model(tokenizer: PreTrainedTokenizerFast) -> LlamaForCausalLM:
     config = LlamaConfig(
         vocab_size=len(tokenizer),
         hidden_size=64,
@@ -61,9 +56,18 @@ def make_tiny_model(folder: str) -> None:
         pad_token_id=tokenizer.pad_token_id,
         bos_token_id=None,
     )
+    return LlamaForCausalLM(config)
+
+
+def make_tiny_model(folder: str) -> None:
+    set_seed(0)
+    env = gym.make(ENV_ID, **SHORT_QUEUE)
+    episodes = (Conversation(env, seed).finish_with("reference") for seed in range(EPISODES))
+    chats = [as_tool_calls(episode.messages) for episode in episodes]
+    tokenizer = new_tokenizer(chats)
     rows = [{"messages": chat, "tools": TOOLS} for chat in chats]
     trainer = SFTTrainer(
-        LlamaForCausalLM(config),
+        new_model(tokenizer),
         processing_class=tokenizer,
         train_dataset=Dataset.from_list(rows, on_mixed_types="use_json"),
         args=SFTConfig(

@@ -51,7 +51,16 @@ async def evaluate_model(
     concurrency: int = 8,
     on_progress: Callable[[int], None] = lambda finished: None,
 ) -> ModelResults:
-    """Play each seed that the transcripts at `path` do not yet hold a score for."""
+    """Play each seed that the transcripts at `path` do not yet hold a score for.
+
+    Args:
+        env: A text environment. Each episode is played on a copy.
+        endpoint: The model, and how to ask it.
+        path: The JSON Lines file of transcripts, which is made or resumed.
+        seeds: The worlds to play.
+        concurrency: How many episodes are played at once.
+        on_progress: Called with the number of finished episodes.
+    """
     if not isinstance(env.action_space, gym.spaces.Text):
         raise ValueError("A language model plays the text view.")
     if not seeds or concurrency < 1:

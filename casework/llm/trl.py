@@ -28,7 +28,8 @@ class Rollout:
         if not isinstance(self._env.action_space, gym.spaces.Text):
             raise ValueError(f"A language model plays the text view, which {env_id} is not.")
         if self._env.get_wrapper_attr("task").calls_models:
-            self.__class__ = with_async_tools(type(self))
+            own_class: Any = type(self)
+            self.__class__ = with_async_tools(own_class)
             self._one_at_a_time = asyncio.Lock()
 
     def reset(self, seed: int | None = None, **row: Any) -> str:
@@ -79,7 +80,12 @@ def with_async_tools(rollout: type[Rollout]) -> type[Rollout]:
 
 
 class ToolEnv(Rollout):
-    """One tool, `act`. Pass `partial(ToolEnv, text_id, task_id=...)` as the factory."""
+    """One tool, `act`. Pass `partial(ToolEnv, text_id, task_id=...)` as the factory.
+
+    Args:
+        env_id: A text id, such as "cloudsense:CloudSenseText-v0".
+        **env_kwargs: Keywords for `gym.make`, such as `task_id` or `role`.
+    """
 
     def act(self, reply: dict | list | str = "", **stray: Any) -> str:  # type: ignore[type-arg]
         """Make your next move, and see what follows.
@@ -149,12 +155,20 @@ def explained(key: str, schema: Schema) -> str:
 
 
 def rows(seeds: Iterable[int]) -> list[dict[str, Any]]:
-    """Dataset rows. TRL repeats a row for each rollout of a group, so they share its world."""
+    """Dataset rows. TRL repeats a row for each rollout of a group, so they share its world.
+
+    Args:
+        seeds: One for each row, which picks its world.
+    """
     return [{"prompt": [{"role": "user", "content": HOW_TO_REPLY}], "seed": seed} for seed in seeds]
 
 
 def as_tool_calls(messages: list[Message]) -> list[Message]:
-    """A baseline's chat episode as a rollout of `ToolEnv` would read, for a warm start."""
+    """A baseline's chat episode as a rollout of `ToolEnv` would read, for a warm start.
+
+    Args:
+        messages: The `messages` of a line that `casework eval --save-dataset` wrote.
+    """
     first, *later = (message["content"] for message in messages)
     rollout: list[Message] = [{"role": "user", "content": f"{HOW_TO_REPLY}\n\n{first}"}]
     for reply, result in zip(later[::2], [*later[1::2], EPISODE_OVER], strict=True):

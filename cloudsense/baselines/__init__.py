@@ -3,6 +3,7 @@
 from casework.baselines import fixed_sequence
 from casework.policy import Baseline, scripted
 from cloudsense.baselines import cheats, learner, strategies
+from cloudsense.baselines.batched import BATCHED
 from cloudsense.baselines.both_views import in_both_views, with_teams
 from cloudsense.baselines.cheats import planned
 from cloudsense.baselines.keywords import keywords
@@ -27,6 +28,7 @@ BASELINES = {
     "forgetful": with_teams(
         "forgetful", "`reference`, judging each resource alone.", learner.forgetful
     ),
+    "reference_batched": BATCHED,
     "keywords": Baseline("comparison", keywords.__doc__ or "", typed=scripted(keywords)),
     "compute_optimizer": in_both_views("comparison", strategies.compute_optimizer),
     "surface_facts": in_both_views("shallow", strategies.surface_facts),

@@ -4,6 +4,7 @@ from casework.policy import Baseline, Context, scripted
 from fraudarena.advertisers import TOOLS
 from fraudarena.baselines import cheats, oracle
 from fraudarena.baselines.actions import END_TURN, Actions, Seen
+from fraudarena.baselines.batched import batching_form
 from fraudarena.baselines.both_views import EVERY_ACTION, NO_TOOLS, numeric_reviewer, typed_reviewer
 from fraudarena.baselines.readers import read_by_keywords
 from fraudarena.episode.episode import action_on
@@ -33,6 +34,7 @@ BASELINES = {
         numeric_reviewer(EVERY_ACTION),
         typed_reviewer(EVERY_ACTION),
     ),
+    "reference_batched": batching_form(typed_reviewer(EVERY_ACTION)),
     "forgetful": Baseline(
         "forgetful",
         "The reference, but it learns nothing from one ad about the next.",

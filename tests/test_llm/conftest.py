@@ -1,8 +1,12 @@
 """A scriptable OpenAI-compatible server on the loopback address."""
 
 import json
+import os
+import subprocess
+import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
 
@@ -71,6 +75,14 @@ def server():
         threading.Thread(target=running.serve_forever, args=(0.01,), daemon=True).start()
         yield running
         running.shutdown()
+
+
+def run_program(name, *arguments):
+    """Run another library's command, with its uploads off and its files in the test's folder."""
+    own = {"LOCAL_API_KEY": "none", "PRIME_RUNS_MODE": "disabled", "XDG_DATA_HOME": str(Path.cwd())}
+    command = [Path(sys.executable).with_name(name), *arguments]
+    run = subprocess.run(command, env=os.environ | own, capture_output=True, text=True, timeout=900)
+    assert run.returncode == 0, run.stdout + run.stderr
 
 
 def saved(folder):

@@ -1,4 +1,4 @@
-"""`casework mcp`, through the official client. `make interop-agents` repeats it with version 2."""
+"""`casework mcp`, through the official client. `make interop-inspect` repeats it on version 2."""
 
 import asyncio
 import json

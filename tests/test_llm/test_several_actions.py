@@ -8,7 +8,7 @@ import pytest
 
 import fraudarena
 from casework.game import SEVERAL_ACTIONS
-from casework.llm.conversation import Conversation
+from casework.llm.conversation import Conversation, text_env
 from casework.text.tools import TYPE_FIELD
 from tests.seats import every_seat, make
 from tests.test_llm.scripted import as_call
@@ -113,3 +113,35 @@ def test_a_baselines_actions_fit_the_tools_and_score_the_same_as_calls(seat, pol
             )
         assert conversation.call(name, arguments) == prompt
     assert conversation.info["score"] == pytest.approx(sum(reward for _, _, reward in steps))
+
+
+with_a_token_limit = pytest.mark.parametrize(
+    ("name", "role", "task_id", "episodes"),
+    [
+        ("cloudsense", None, "enterprise-finops", 100),
+        ("fraudarena", None, "task_3", 1000),
+        ("fraudarena", "investigator", "task_3", 200),
+    ],
+)
+
+
+@with_a_token_limit
+def test_the_batching_reference_needs_few_replies_and_no_invalid_move(
+    name, role, task_id, episodes
+):
+    env = text_env(name, role, task_id=task_id)
+    plain = Conversation(env, SEED).finish_with("reference")
+    batched = Conversation(env, SEED).finish_with("reference_batched")
+    assert batched.invalid_actions == 0
+    assert batched.steps < plain.steps / 4
+
+
+@pytest.mark.slow
+@with_a_token_limit
+def test_the_batching_reference_keeps_the_score(name, role, task_id, episodes):
+    env = text_env(name, role, task_id=task_id, split="test")
+    plain, batched = (
+        sum(Conversation(env, seed).finish_with(policy).info["score"] for seed in range(episodes))
+        for policy in ("reference", "reference_batched")
+    )
+    assert batched >= 0.97 * plain

@@ -5,8 +5,9 @@ from typing import Any
 
 from casework.episode import Episode, Payoff
 from casework.game import Game
-from fraudarena.arena import ROLE_ID, ROLE_TEXT_ID, ROLES, panels, role_number
+from fraudarena.arena import INVESTIGATOR, ROLE_ID, ROLE_TEXT_ID, ROLES, panels, role_number
 from fraudarena.arena.baselines import BASELINES
+from fraudarena.arena.baselines.typed import investigator_reference
 from fraudarena.arena.match import Match
 from fraudarena.arena.match.actions import typed_action
 from fraudarena.arena.numeric import ACTION_NAMES, IDLE_ACTIONS, RULES
@@ -15,7 +16,11 @@ from fraudarena.arena.seats.rules import SEAT_RULES, drawn_opponent
 from fraudarena.arena.seats.tasks import SeatTask
 from fraudarena.arena.tasks import MATCH_TASKS, MatchTask
 from fraudarena.arena.text.views import TEXT_VIEWS
+from fraudarena.baselines.batched import batching_form
 from fraudarena.rules import RULES_REVISION
+
+# It writes whole replies, so it cannot be an opponent, which plays typed actions.
+SEAT_ONLY = {"reference_batched": batching_form(investigator_reference)}
 
 
 class SeatEpisode(Episode[MatchTask, Any, Any]):
@@ -83,7 +88,7 @@ def seat_of(role: int) -> Game:
         episode=SeatEpisode,
         text=TEXT_VIEWS[role],
         typed_action=typed_action,
-        baselines=BASELINES[role],
+        baselines=BASELINES[role] | (SEAT_ONLY if role == INVESTIGATOR else {}),
         panel=partial(panels.panel, role),
         debrief=panels.debrief,
         rules_revision=RULES_REVISION,
