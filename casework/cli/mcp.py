@@ -74,9 +74,10 @@ def conclude(episode: "AgentEpisode", transcripts: Transcripts | None) -> None:
     episode.close()
     if not episode.begun:
         return
-    conversation = episode.conversation
-    report = f"Seed {conversation.seed}: score {conversation.info['score']:.4f}."
-    if transcripts:
+    conversation, score = episode.conversation, episode.conversation.info["score"]
+    outcome = f"no score. {episode.failure}" if episode.failure else f"score {score:.4f}."
+    report = f"Seed {conversation.seed}: {outcome}"
+    if transcripts and transcripts.finished:
         scores = [record["score"] for record in transcripts.finished.values()]
         report += f" Mean of the {len(scores)} saved: {fmean(scores):.4f}."
         report += f" Begun and never scored: {len(transcripts.failed)}." * bool(transcripts.failed)

@@ -43,9 +43,16 @@ class AgentEpisode:
 
         return call_tool(self.text, conversation.core.episode, name, play)
 
+    @property
+    def failure(self) -> Any:
+        """Why a judge or a voice gave no answer, if one did not. The episode then has no score."""
+        return self.conversation.core.episode.failure
+
     def close(self) -> None:
         """The agent has gone, so `idle` plays whatever it left."""
-        if self.begun and not self.conversation.done:
+        if self.failure:
+            self._save({"error": self.failure, "seed": self.conversation.seed, "score": None})
+        elif self.begun and not self.conversation.done:
             self._save({"error": None, **self.conversation.finish().record()})
 
     def _save(self, record: dict[str, Any]) -> None:

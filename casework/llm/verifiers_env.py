@@ -1,5 +1,6 @@
 """The text view as a verifiers environment, for training and evaluation."""
 
+import ssl
 from collections.abc import Iterator
 from itertools import count
 from typing import Any
@@ -15,6 +16,8 @@ import openai  # noqa: E402
 import verifiers.v1 as vf  # noqa: E402
 from verifiers.v1.dialects.chat import message_to_wire  # noqa: E402
 from verifiers.v1.runtimes import ProgramResult  # noqa: E402
+
+TLS = ssl.create_default_context()  # slow to make, so every turn's client shares one
 
 
 class CaseworkConfig(vf.TasksetConfig):
@@ -82,7 +85,11 @@ class ChatHarness(vf.Harness[vf.HarnessConfig]):
         history = [vf.UserMessage(content=prompt)] if isinstance(prompt, str) else prompt
         messages += map(message_to_wire, history)
         # The endpoint is verifiers' own, which records the call and applies its time-outs.
-        async with openai.AsyncOpenAI(base_url=endpoint, api_key=secret, timeout=None) as client:
+        http = openai.DefaultAsyncHttpxClient(verify=TLS)
+        client = openai.AsyncOpenAI(
+            base_url=endpoint, api_key=secret, timeout=None, http_client=http
+        )
+        async with client:
             try:
                 await client.chat.completions.create(model=ctx.model, messages=messages)
             except openai.APIError as error:  # verifiers refuses a call to end a rollout at a limit

@@ -14,6 +14,10 @@ from mcp.client.stdio import stdio_client
 
 import cloudsense
 from casework.cli import main
+from casework.cli.mcp import PLAYER, conclude
+from casework.errors import RequestFailedError
+from casework.llm.mcp_server import AgentEpisode
+from casework.llm.transcripts import open_transcripts
 from tests.seats import SEATS, make, words_for
 from tests.test_llm.conftest import saved
 from tests.test_llm.scripted import FIFTY_SEEDS, SHORT_ROLLOUT, scores, script
@@ -112,3 +116,18 @@ def test_an_agent_that_leaves_is_finished_by_idle_and_gets_no_second_try(stop, f
         assert (last["stopped_early"], last["steps"]) == (True, SHORT_ROLLOUT)
     assert main(["mcp", "cloudsense", "--seed", "0", *SAVING]) == 1
     assert "a world is played once" in capsys.readouterr().err
+
+
+def test_an_episode_whose_judge_fails_is_saved_without_a_score(folder, monkeypatch, capsys):
+    def ask_judge(self, action):
+        raise RequestFailedError("The judge is away.")
+
+    monkeypatch.setattr(SEAT.episode, "_play", ask_judge)
+    env = make(SEAT, "text")
+    with open_transcripts(folder / "agent.jsonl", env, PLAYER) as transcripts:
+        episode = AgentEpisode(env, 0, transcripts)
+        with pytest.raises(RequestFailedError):
+            episode.call("skip_resource", {"resource_id": "res-easy-001"})
+        conclude(episode, transcripts)
+    assert (saved(folder)[-1]["score"], saved(folder)[-1]["error"]) == (None, "The judge is away.")
+    assert "no score. The judge is away." in capsys.readouterr().err
