@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-PACKAGES = ("casework", "cloudsense", "esc", "fraudarena", "wrappers")
+PACKAGES = ("casework", "casework_verifiers", "cloudsense", "esc", "fraudarena", "wrappers")
 FIRST_STEP = """
 import sys, gymnasium as gym
 env = gym.make("esc:ESCText-v0")

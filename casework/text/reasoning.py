@@ -45,8 +45,9 @@ def without_reasoning(reply: str) -> str:
     Raises:
         InvalidActionError: The reasoning is never closed, or there is nothing but reasoning.
     """
-    marks = list(MARK.finditer(reply))
-    if not marks:
+    # Most replies lack the first character of any mark, which is far quicker to see.
+    may_have_marks = "<" in reply or "[" in reply or "◁" in reply
+    if not (may_have_marks and (marks := list(MARK.finditer(reply)))):
         return reply
     values = list(json_values(reply))
     answer, position, awaited = "", 0, None

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
@@ -107,8 +106,10 @@ def written_actions(model: type[BaseModel], text: str) -> Written:
     A list is a JSON array, or actions with no words between them.
     """
     if text.startswith("{"):
-        with suppress(ValidationError):
+        try:  # the usual reply is one bare action
             return Written([model.model_validate_json(text)])
+        except ValidationError:
+            pass
     text = FUNCTION_TAG.sub(tag_as_json, text)
     earlier: list[Any] = []
     entries: list[Any] = []
