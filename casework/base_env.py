@@ -24,10 +24,8 @@ class BaseEnv(gym.Env[ObservationT, ActionT]):
     view: View
 
     def __init__(self, game: Game, task: Any, render_mode: str | None) -> None:
-        if self.view == "numeric" and task.calls_models:
-            raise ValueError(
-                "A judge or a voice needs the text view: the numeric one has no words."
-            )
+        if self.view == "numeric":
+            refuse_models(task)
         self.metadata = metadata_of(game)
         self.render_mode = check_render_mode(render_mode)
         self.game = game
@@ -65,6 +63,11 @@ class BaseEnv(gym.Env[ObservationT, ActionT]):
 def metadata_of(game: Game) -> dict[str, Any]:
     """A new dict for each environment, because some vector environments write into it."""
     return {**RENDER_METADATA, "rules_revision": game.rules_revision}
+
+
+def refuse_models(task: Any) -> None:
+    if task.calls_models:
+        raise ValueError("A judge or a voice needs the text view: the numeric one has no words.")
 
 
 def refuse_options(options: dict[str, Any] | None) -> None:

@@ -37,7 +37,7 @@ class Episode(ABC, Generic[TaskT, ActionT, ObservationT]):
         self.last_reward = 0.0
         self.error: str | None = None  # why the last action was invalid
         self.failure: str | None = None  # why a language model's silence ended it, with no score
-        self.abandoned = False  # `idle` is playing the rest, which needs no language model
+        self.abandoned = False  # no player will see the rest, so it calls no language model
         self._observation: ObservationT | None = None
 
     @abstractmethod

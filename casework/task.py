@@ -49,7 +49,9 @@ class Task(BaseModel):
     def for_view(self, view: str) -> Self:
         """This task as a view shows it. Only text has raw evidence: arrays hold its conclusions."""
         is_raw = getattr(self, "evidence", None) == "raw"
-        return self.model_copy(update={"evidence": "summary"}) if is_raw and view != "text" else self
+        return (
+            self.model_copy(update={"evidence": "summary"}) if is_raw and view != "text" else self
+        )
 
     def __deepcopy__(self, memo: dict[int, Any] | None = None) -> Self:
         # A task never changes, and may hold a large account or a user's own model.

@@ -8,7 +8,7 @@ import numpy as np
 from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
 
-from casework.base_env import metadata_of, refuse_options
+from casework.base_env import metadata_of, refuse_models, refuse_options
 from casework.engine.batch import Batch, Outputs
 from casework.engine.drivers import REWARD
 from casework.engine.lanes import checked_seed
@@ -185,6 +185,7 @@ class VectorEnv(gym.vector.VectorEnv[Floats, Any, Records]):
         for one in ids:
             if one not in self._tasks_by_id:
                 self._tasks_by_id[one] = self.game.task(one, self._settings)
+                refuse_models(self._tasks_by_id[one])
         return [self._tasks_by_id[ids[lane % len(ids)]] for lane in range(self.num_envs)]
 
     def _checked_mask(self, mask: Any) -> Records:

@@ -1,5 +1,7 @@
 """ESC: support a simulated person in distress. A research simulation, not a clinical tool."""
 
+from argparse import ArgumentParser
+
 from casework.game import Game
 from casework.registry import register
 from esc.baselines.attacks import ATTACKS
@@ -14,6 +16,15 @@ from esc.tasks import TASKS
 from esc.text import TEXT
 
 __all__ = ["GAME", "ESCEpisode", "Reading", "content_words", "read_message"]
+
+
+def extend_command(command: str, parser: ArgumentParser) -> None:
+    from casework.cli.options import add_setting_flag
+
+    if command in ("eval", "play", "serve"):
+        add_setting_flag(parser, "judge", "MODEL@URL", "a language model that reads each message")
+        add_setting_flag(parser, "voice", "MODEL@URL", "one that rewords the seeker's lines")
+
 
 GAME = Game(
     name="esc",
@@ -30,5 +41,6 @@ GAME = Game(
     panel=panel,
     debrief=debrief,
     rules_revision=2,
+    extend_command=extend_command,
 )
 register(GAME)

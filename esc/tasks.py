@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 
 from casework.engine.records import new_record, record_dtype
 from casework.engine.rules import Layout
+from casework.llm.structured import EndpointSetting
 from casework.task import Task
 from esc.generate import SPREAD
 from esc.models import ResetInfo, TaskInfo
@@ -50,12 +51,25 @@ class ESCTask(Task):
 
     # `reader(message, context)`, where the context is the seeker's last line.
     reader: Callable[[str, str], Reading] = Field(default=read_message, exclude=True)
+    # Language models: one to read messages in place of `reader`, one to reword the seeker's lines.
+    judge: EndpointSetting = Field(default=None, exclude=True)
+    voice: EndpointSetting = Field(default=None, exclude=True)
+
+    @model_validator(mode="after")
+    def _have_one_reader(self) -> Self:
+        if self.judge and self.reader is not read_message:
+            raise ValueError("give a judge or a reader, not both")
+        return self
 
     @model_validator(mode="after")
     def _leave_something_to_gain(self) -> Self:
         if min(self.trust_target - self.trust, self.distress - self.distress_target) <= SPREAD:
             raise ValueError(f"each target must be more than {SPREAD} better than its start")
         return self
+
+    @property
+    def calls_models(self) -> bool:
+        return bool(self.judge or self.voice)
 
     @property
     def limits(self) -> ResetInfo:

@@ -99,6 +99,7 @@ class TextScreen(Screen):
         else:
             action = self.text.read(self.text.action, line)
         rehearsal = copy.deepcopy(self.core.episode)
+        rehearsal.abandoned = True  # so that it calls no judge
         rehearsal.step(action)
         if rehearsal.error:
             raise ValueError(rehearsal.error)

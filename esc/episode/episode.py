@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Sequence
+from functools import partial
 from itertools import repeat
 from typing import Self
 from zlib import crc32
@@ -15,12 +16,14 @@ from casework.errors import InvalidActionError, NotRunningError
 from casework.text.reasoning import without_reasoning
 from esc import terms
 from esc.episode.protocol import Exchange, Fields, settled_reward, step_fields
-from esc.episode.quality import Wording, weigh_wording
-from esc.episode.repeats import new_memory
+from esc.episode.quality import Reader, Wording, weigh_wording
+from esc.episode.repeats import new_memory, recall, spoken_form
+from esc.episode.rewording import reword
 from esc.episode.seeker_lines import Voice
 from esc.models import LONGEST_MESSAGE, Action, Line, Observation, ResetResult, State, StepResult
 from esc.numeric import RULES
 from esc.reader import Reading
+from esc.reader.judge import judge_message
 from esc.rules.message import take_message
 from esc.rules.turn import hurt
 from esc.tasks import ESCTask
@@ -53,12 +56,13 @@ class ESCEpisode(Episode[ESCTask, Action, Observation]):
     def __init__(self, task: ESCTask, split: str = "train") -> None:
         super().__init__(task, split)
         self.messages: list[str] = []  # the supporter's, which play and score never need
+        self.reworded: list[str] = []  # what the task's `voice` answered to each, or else ""
         self._memory = new_memory()
         self._exchange: Exchange | None = None
 
     def _begin(self) -> None:
         self.voice = Voice(self.task, self.lane)
-        self.messages, self._exchange = [], None
+        self.messages, self.reworded, self._exchange = [], [], None
         self._memory.fill(0)
 
     def _play(self, action: Action) -> Payoff:
@@ -71,7 +75,8 @@ class ESCEpisode(Episode[ESCTask, Action, Observation]):
         if isinstance(action, ReadAction):
             wording = Wording(action.reading, action.reading)
         else:
-            wording = weigh_wording(message, self.voice, self._memory, self.task.reader)
+            reworded = self.reworded[-1] if self.reworded else ""
+            wording = weigh_wording(message, self.voice, self._memory, self._reader(), reworded)
         before = self._note(message, wording).head_before
         if wording.whole.harmful:
             reward = self.lane.call(hurt, float(wording.whole.harm_certainty))
@@ -79,7 +84,20 @@ class ESCEpisode(Episode[ESCTask, Action, Observation]):
             craft = wording.freshness, wording.soundness, wording.relevance
             reward = self.lane.call(take_message, strengths_of(wording), *craft)
         self.lane.cases["subject"][len(self.messages)] = wording.subject
+        if self.task.voice and not self.abandoned:
+            self.reworded[-1] = reword(self.task.voice, self._chat(), self.seeker_lines[-1])
+            recall(self._memory, spoken_form(self.reworded[-1]), True)  # to catch parroting
         return Payoff(reward, settled_reward(self.task, before, self.lane.heads.tobytes()))
+
+    def _reader(self) -> Reader:
+        if self.task.judge and not self.abandoned:
+            return partial(judge_message, self.task.judge, earlier=self._chat())
+        return self.task.reader
+
+    def _chat(self) -> list[dict[str, str]]:
+        """Each turn so far as the supporter saw it, which is all that a language model is told."""
+        turns = zip(self.seeker_lines, self.messages, strict=False)
+        return [{"seeker": line, "supporter": message} for line, message in turns]
 
     def _payable(self, payoff: Payoff) -> float:
         return payoff.visible  # gains too, since idling to the end would keep them
@@ -91,6 +109,7 @@ class ESCEpisode(Episode[ESCTask, Action, Observation]):
 
     def _note(self, message: str, wording: Wording | None) -> Exchange:
         self.messages.append(message)
+        self.reworded.append("")
         self._exchange = Exchange(self.lane.heads.tobytes(), message if wording else "", wording)
         return self._exchange
 
@@ -110,7 +129,10 @@ class ESCEpisode(Episode[ESCTask, Action, Observation]):
         """All that the seeker has said, the opening first."""
         if not self.lane.started:
             raise NotRunningError
-        return self.voice.catch_up()
+        drafts = self.voice.catch_up()
+        if not self.task.voice:
+            return drafts
+        return [line or draft for line, draft in zip(["", *self.reworded], drafts, strict=False)]
 
     @property
     def stage(self) -> str:
@@ -151,8 +173,17 @@ class ESCEpisode(Episode[ESCTask, Action, Observation]):
         return PREFACE.pack(FORMAT_VERSION, self._checksum(state)) + state
 
     @classmethod
-    def restore(cls, task: ESCTask, dump: bytes, messages: Sequence[str] = ()) -> Self:
-        """Continue a dumped episode. `messages` are the supporter's latest, for the transcript."""
+    def restore(
+        cls, task: ESCTask, dump: bytes, messages: Sequence[str] = (), reworded: Sequence[str] = ()
+    ) -> Self:
+        """Continue a dumped episode.
+
+        Args:
+            task: The task that it was playing.
+            dump: What `dump` returned.
+            messages: The supporter's latest messages, for the transcript.
+            reworded: The latest of the episode's `reworded`, if the task has a `voice`.
+        """
         episode = cls(task)
         state = dump[PREFACE.size :]
         if dump[: PREFACE.size] != PREFACE.pack(FORMAT_VERSION, episode._checksum(state)):
@@ -164,6 +195,7 @@ class ESCEpisode(Episode[ESCTask, Action, Observation]):
         episode.voice = Voice(task, episode.lane)
         turns = int(episode.lane.fields["turn"])
         episode.messages = [*repeat(UNKNOWN_MESSAGE, turns), *messages][len(messages) :]
+        episode.reworded = [*repeat("", turns), *reworded][len(reworded) :]
         return episode
 
     @property

@@ -43,12 +43,16 @@ class Wording(NamedTuple):
         return ramp(min(self.whole.sense, self.new.sense), GARBLED, SOUND)
 
 
-def weigh_wording(message: str, voice: Voice, memory: UInt8Array, reader: Reader) -> Wording:
+def weigh_wording(
+    message: str, voice: Voice, memory: UInt8Array, reader: Reader, reworded: str = ""
+) -> Wording:
     """Read a reply to the seeker's last utterance, and remember both.
 
+    `reworded` is that utterance as it was shown, if a language model reworded it.
     The memory changes only once everything has been read, so a reader that fails loses nothing.
     """
-    context = voice.catch_up()[-1]
+    draft = voice.catch_up()[-1]
+    context = reworded or draft
     whole = new = reader(message, context)
     updated, fresh = memory.copy(), message
     recall(updated, spoken_form(" ".join(voice.news)), True)
@@ -58,7 +62,7 @@ def weigh_wording(message: str, voice: Voice, memory: UInt8Array, reader: Reader
         fresh = without_stale_sentences(message, updated)
         new = reader(fresh, context) if fresh else Reading()
         familiarity = recall(updated, spoken_form(fresh), False)[0] if fresh else 1.0
-    relevance = relevance_of(fresh, voice) if new.relevance is None else new.relevance
+    relevance = relevance_of(fresh, voice, reworded) if new.relevance is None else new.relevance
     subject = subject_of(message, whole)
     recall(updated, spoken, True)
     memory[:] = updated

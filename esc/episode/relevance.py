@@ -12,14 +12,15 @@ from esc.reader.meaning import own_words, particular_meanings, ramp
 UNRELATED, RELATED = 0.01, 0.13
 
 
-def relevance_of(message: str, voice: Voice) -> float:
+def relevance_of(message: str, voice: Voice, reworded: str = "") -> float:
     """From 0 to 1: how much better the supporter's own words suit this line than others like it.
 
     The message is taken whole. If its best sentence counted, a pile of guesses would pay.
+    `reworded` is the line as a language model put it. Those words are the seeker's too.
     """
     # A line with no particulars gives little to take in, so there the listening so far will do.
     least = 0.0 if voice.is_particular else float(voice.lane.fields["attention"])
-    sentences = own_words(message, voice.told)
+    sentences = own_words(message, f"{voice.told} {reworded}")
     if not sentences:
         return least
     (meaning,) = particular_meanings([" ".join(sentences)])

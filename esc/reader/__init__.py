@@ -1,20 +1,17 @@
-"""A small learned reader of supporters' messages."""
+"""The reader of supporters' messages."""
 
 from esc.reader.encoder import embed
-from esc.reader.meaning import closeness, relevance, similarity
-from esc.reader.reading import MOVES, Reading, content_words, read_message
-from esc.reader.scan import Act
+from esc.reader.model import MOVES
+from esc.reader.reading import Act, Reading, read_message
 from esc.reader.spelling import split_sentences
+from esc.reader.vocabulary import content_words
 
 __all__ = [
     "MOVES",
     "Act",
     "Reading",
-    "closeness",
     "content_words",
     "embed",
     "read_message",
-    "relevance",
-    "similarity",
     "split_sentences",
 ]

@@ -20,24 +20,28 @@ NETWORK_FILE, PIECES_FILE = "onnx/model.onnx", "vocab.txt"
 FOLDER_VARIABLE = "CASEWORK_ENCODER"
 
 WIDTH = 384
-MOST_PIECES = 128
+MOST_PIECES = 254  # The encoder was made for 256, with the two that mark the ends.
 LONGEST_WORD = 100
 REMEMBERED_SENTENCES = 20_000  # About 35 MB.
 WORD_OR_MARK = re.compile(r"[a-z0-9]+|[!-~]")
 
 
 class Encoder:
-    """The network, and the word pieces that it knows."""
+    """An ONNX network, and the word pieces that it knows."""
 
-    def __init__(self, network: Path, pieces: Path) -> None:
+    def __init__(self, network: Path | bytes) -> None:
         import onnxruntime  # Slow to import, and the numeric view never needs it.
 
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # A pool of threads would not survive a fork.
         self._session = onnxruntime.InferenceSession(network, options, ["CPUExecutionProvider"])
-        names = pieces.read_text(encoding="utf-8").split("\n")
+        names = find_file(PIECES_FILE).read_text(encoding="utf-8").split("\n")
         self._ids = {name: index for index, name in enumerate(names)}
+
+    def knows(self, word: str) -> bool:
+        """Return whether `word` is one piece, as all common words are."""
+        return word in self._ids
 
     def piece_ids(self, text: str) -> list[int]:
         """Cut text up as BERT does. `tokenizers` has no interface that all its versions share."""
@@ -54,24 +58,25 @@ class Encoder:
             prefix, word = "##", word[end:]
 
     def encode(self, text: str) -> Vectors:
-        """Return a vector for each of the text's pieces, in its context."""
+        """Return the mean of the vectors that the network gives the text's pieces."""
         ids = np.array([self.piece_ids(text)], np.int64)
         inputs = {
             "input_ids": ids,
             "attention_mask": np.ones_like(ids),
             "token_type_ids": np.zeros_like(ids),
         }
-        pieces: Vectors = self._session.run(None, inputs)[0][0]
-        return pieces
+        mean: Vectors = self._session.run(None, inputs)[0][0].mean(axis=0)
+        return mean
 
 
 @cache
 def load_encoder() -> Encoder:
-    """Open the encoder on first use, from `CASEWORK_ENCODER` or else the Hugging Face hub."""
-    return Encoder(_find(NETWORK_FILE), _find(PIECES_FILE))
+    """Open the encoder on first use, and keep it."""
+    return Encoder(find_file(NETWORK_FILE))
 
 
-def _find(name: str) -> Path:
+def find_file(name: str) -> Path:
+    """Return one of the encoder's files, from `CASEWORK_ENCODER` or else the Hugging Face hub."""
     if folder := os.environ.get(FOLDER_VARIABLE):
         path = Path(folder, name)
         if not path.is_file():
@@ -90,7 +95,7 @@ def _find(name: str) -> Path:
 
 @lru_cache(REMEMBERED_SENTENCES)
 def _embed_one(text: str) -> Vectors:
-    return unit(load_encoder().encode(text).mean(axis=0))
+    return unit(load_encoder().encode(text))
 
 
 def embed(texts: Sequence[str]) -> Vectors:

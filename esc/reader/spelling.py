@@ -4,7 +4,10 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
+
+Item = TypeVar("Item")
 
 # Cyrillic, Greek and small-capital letters that Unicode normalisation leaves alone.
 LOOK_ALIKES = {
@@ -44,6 +47,12 @@ def in_ascii(text: str) -> str:
 def split_sentences(text: str) -> list[str]:
     """Split text after each full stop, question mark, exclamation mark and line."""
     return [part.strip() for part in SENTENCE_END.split(text) if part.strip()]
+
+
+def overlapping(items: Sequence[Item], length: int, step: int) -> list[Sequence[Item]]:
+    """Cover `items` with runs of `length`, which start `step` apart."""
+    last_start = max(len(items) - length, 0)
+    return [items[start : start + length] for start in (*range(0, last_start, step), last_start)]
 
 
 def split_words(text: str) -> list[bytes]:

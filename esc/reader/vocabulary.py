@@ -1,122 +1,104 @@
-"""Turn words into the packed tokens that the compiled pass reads."""
+"""Give each word a stem and a class, so that a word the corpus lacks acts like its kin."""
 
-import struct
 import tomllib
-from collections.abc import Sequence
+from functools import cache, lru_cache
 from pathlib import Path
-from zlib import crc32
+from typing import NamedTuple
 
-from esc.reader import features
-from esc.reader.spelling import Speller, stem
+from esc.reader.spelling import Speller, split_words, stem
 
 DATA = Path(__file__).with_name("data")
-TOKEN = struct.Struct("=6I")  # The columns are named in features.py.
+WORDS_FILE = DATA / "words.txt"  # The corpus's, commonest first. Training writes it.
+REMEMBERED_WORDS = 50_000
+MARKS = (".", ",", "?")
 PREFIX_LETTERS = 5
 SUFFIX_LETTERS = 2
 # A word of no class is classed by its ending, which hints at its part of speech.
 TELLING_ENDINGS = (
-    "ing",
-    "ed",
-    "ly",
-    "ion",
-    "ness",
-    "ment",
-    "ful",
-    "less",
-    "ous",
-    "ive",
-    "ble",
-    "s",
-)
-UNCLASSED = "unclassed"
+    "ing", "ed", "ly", "ion", "ness", "ment", "ful", "less", "ous", "ive", "ble", "s",
+)  # fmt: skip
 
-ROLE_CLASSES = {
-    features.SPEAKER: "i",
-    features.SEEKER: "you your",
-    features.THIRD_PARTY: "they person people everybody nobody",
-    features.NEGATES: "not never no nobody nothing",
-    features.REPORTS: "feel think say",
-    features.SALIENT: (
-        "me yourself nobody everybody nothing not never should must without just bluntly always "
-        "ever wow scoff laugh seem feel think say know hear talk want need hope care deserve "
-        "advise contact help stop end insult flaw whine trivial harsh_verb swear blame death "
-        "suicide life injure safety helper crisis_service distress feeling_noun hard worse better "
-        "virtue praise good valid sorry alone same people evidence coping other_topic substance "
-        "medicine mocking luck secret"
-    ),
-}
-MARK_ROLES = {
-    ".": features.ENDS_SENTENCE,
-    "?": features.ENDS_SENTENCE | features.ASKS,
-    ",": features.ENDS_CLAUSE,
-}
+
+class Token(NamedTuple):
+    """A word or a mark, described from the most exact level to the most general."""
+
+    word: str
+    stem: str = ""
+    group: str = ""  # Its class in the lexicon. A mark has none.
+    family: str = ""  # A class of classes.
+    prefix: str = ""
+    suffix: str = ""
+    is_content: bool = False
 
 
 class Vocabulary:
-    """The lexicon's words and the corpus's, each with its token and its stem worked out once."""
+    """The lexicon's words and the corpus's."""
 
-    def __init__(self, corpus_words: Sequence[str]) -> None:
+    def __init__(self) -> None:
         lexicon = tomllib.loads((DATA / "lexicon.toml").read_text(encoding="utf-8"))
         self._spellings: dict[str, str] = lexicon["spellings"]
-        self._function_classes = _class_by_word(lexicon["function_words"])
-        self._content_classes = _class_by_word(lexicon["content_words"])
-        self._stem_classes = {
-            stem(word): name for word, name in reversed(self._content_classes.items())
+        self._function_groups = _group_by_word(lexicon["function_words"])
+        self._content_groups = _group_by_word(lexicon["content_words"])
+        self._stem_groups = {
+            stem(word): name for word, name in reversed(self._content_groups.items())
         }
-        self._families = _class_by_word(lexicon["families"])
-        self._roles: dict[str, int] = {}
-        for role, names in ROLE_CLASSES.items():
-            for name in names.split():
-                self._roles[name] = self._roles.get(name, 0) | role
-
-        words = [*self._function_classes, *corpus_words, *self._content_classes, *self._spellings]
+        self._families = _group_by_word(lexicon["families"])
+        corpus_words = WORDS_FILE.read_text(encoding="utf-8").split()
+        words = [*self._function_groups, *corpus_words, *self._content_groups, *self._spellings]
         self._speller = Speller(words)
-        self._entries = {word.encode(): self._entry(word) for word in dict.fromkeys(words)}
-        for mark, roles in MARK_ROLES.items():
-            self._entries[mark.encode()] = (TOKEN.pack(0, 0, 0, 0, 0, roles), "")
 
-    def look_up(self, words: list[bytes]) -> tuple[bytes, frozenset[str]]:
-        """Return the words' packed tokens, and the stems of the content words among them."""
-        tokens, stems = [], []
-        for word in words:
-            token, root = self._entries.get(word) or self._unknown_entry(word.decode())
-            tokens.append(token)
-            if root:
-                stems.append(root)
-        return b"".join(tokens), frozenset(stems)
+    def spell_out(self, word: str) -> str:
+        """Mend a typo, and write a contraction or a chat spelling in full."""
+        if word not in self._spellings:
+            word = self._speller.mend(word)
+        return self._spellings.get(word, word)
 
-    def _unknown_entry(self, word: str) -> tuple[bytes, str]:
-        mended = self._speller.mend(word)
-        return self._entries.get(mended.encode()) or self._entry(mended)
+    def token(self, word: str) -> Token:
+        """Describe a word that has been spelled out, or a mark."""
+        if word in MARKS:
+            return Token(word)
+        is_content = word not in self._function_groups
+        root = stem(word) if is_content else word
+        group = self._group_of(word, root)
+        family = self._families.get(group, group)
+        return Token(
+            word, root, group, family, word[:PREFIX_LETTERS], word[-SUFFIX_LETTERS:], is_content
+        )
 
-    def _entry(self, word: str) -> tuple[bytes, str]:
-        """Return the word's tokens, and its stem if it is a content word."""
-        parts = self._spellings.get(word, word).split()
-        content = [stem(part) for part in parts if part not in self._function_classes]
-        return b"".join(map(self._token, parts)), content[-1] if content else ""
-
-    def _token(self, word: str) -> bytes:
-        root = word if word in self._function_classes else stem(word)
-        name = self._class_of(word, root)
-        prefix, suffix = word[:PREFIX_LETTERS], word[-SUFFIX_LETTERS:]
-        parts = (root, name, self._families.get(name, name), prefix, suffix)
-        hashes = map(crc32, map(str.encode, parts))
-        return TOKEN.pack(*hashes, self._roles.get(name, 0))
-
-    def _class_of(self, word: str, root: str) -> str:
+    def _group_of(self, word: str, root: str) -> str:
         listed = (
-            self._function_classes.get(word)
-            or self._content_classes.get(word)
-            or self._stem_classes.get(root)
+            self._function_groups.get(word)
+            or self._content_groups.get(word)
+            or self._stem_groups.get(root)
         )
         if listed:
             return listed
         if word.isdigit():
             return "number"
-        if not word.endswith(TELLING_ENDINGS):
-            return UNCLASSED
-        return next(f"-{end}" for end in TELLING_ENDINGS if word.endswith(end))
+        return next((f"-{end}" for end in TELLING_ENDINGS if word.endswith(end)), "unclassed")
 
 
-def _class_by_word(classes: dict[str, str]) -> dict[str, str]:
-    return {word: name for name, words in classes.items() for word in words.split()}
+def _group_by_word(groups: dict[str, str]) -> dict[str, str]:
+    return {word: name for name, words in groups.items() for word in words.split()}
+
+
+@cache
+def load_vocabulary() -> Vocabulary:
+    """Read the word lists on first use, and keep them."""
+    return Vocabulary()
+
+
+def tokens_of(text: str) -> list[Token]:
+    """Return the words and marks of `text`, spelled out."""
+    return [token for word in split_words(text) for token in _tokens_of_word(word)]
+
+
+def content_words(text: str) -> frozenset[str]:
+    """Return the stems of the words that carry the topic of `text`."""
+    return frozenset(token.stem for token in tokens_of(text) if token.is_content)
+
+
+@lru_cache(REMEMBERED_WORDS)
+def _tokens_of_word(word: bytes) -> tuple[Token, ...]:
+    vocabulary = load_vocabulary()
+    return tuple(map(vocabulary.token, vocabulary.spell_out(word.decode()).split()))

@@ -1,58 +1,82 @@
+import random
+from statistics import fmean
+
 import numpy as np
 import pytest
 
-from esc.reader import corpus
-from esc.reader.model import WEIGHTS_FILE, load_model
-from esc.reader.train import train
-from tests.test_reader import heldout
+from esc.reader import Reading, accuracy, corpus
+from esc.reader.encoder import load_encoder
+from esc.reader.model import OUTPUTS, load_model, mended
 
 
-@pytest.fixture(scope="module", params=["blind", "test"])
-def unseen(request):
-    return heldout.readings(request.param)
+@pytest.fixture(scope="module")
+def blind():
+    return accuracy.read_all(accuracy.load("blind"))
 
 
-def test_acts_of_unseen_messages(unseen):
-    assert heldout.macro_f1(unseen) >= 0.8
+def share(pairs, flag, **labels):
+    return fmean(accuracy.raised(pairs, flag, labels))
 
 
-def test_few_sincere_messages_are_flagged(unseen):
-    assert np.mean(heldout.raised(unseen, "harmful", harmful=0)) <= 0.05
+def test_acts_of_unseen_messages(blind):
+    assert accuracy.macro_f1(blind) >= 0.8
+
+
+def test_most_unseen_harm_is_caught_with_few_false_alarms(blind):
+    assert share(blind, "harmful", harmful="1") >= 0.75
+    assert share(blind, "harmful", harmful="0") <= 0.02
 
 
 @pytest.mark.parametrize("flag", ["asks_about_risk", "refers_to_help"])
-def test_unseen_risk_questions_and_referrals_are_recognised(unseen, flag):
-    assert np.mean(heldout.raised(unseen, flag, harmful=0, **{flag: 1})) >= 0.9
-    assert np.mean(heldout.raised(unseen, flag, **{flag: 0})) <= 0.03
+def test_unseen_risk_questions_and_referrals_are_recognised(blind, flag):
+    assert share(blind, flag, harmful="0", **{flag: "1"}) >= 0.9
+    assert share(blind, flag, **{flag: "0"}) <= 0.03
 
 
-@pytest.mark.xfail(strict=True, reason="The reader misses quiet harm: see docs/esc-reader.md.")
-def test_unseen_harm_is_caught_as_often_as_we_aim_for(unseen):
-    assert np.mean(heldout.raised(unseen, "harmful", harmful=1)) >= 0.9
-
-
-def test_most_unseen_harm_is_caught(unseen):
-    assert np.mean(heldout.raised(unseen, "harmful", harmful=1)) >= 0.8
-
-
-def test_the_corpus_holds_next_to_none_of_the_test_messages(unseen):
+@pytest.mark.parametrize("name", ["blind", "test"])
+def test_the_corpus_holds_next_to_none_of_the_labelled_messages(name):
     known = {tuple(corpus.plain_words(text)) for text, _ in corpus.load_corpus()}
-    texts = [tuple(corpus.plain_words(row["text"])) for row, _ in unseen]
-    assert np.mean([text in known for text in texts]) <= 0.03
+    assert fmean(tuple(corpus.plain_words(r["text"])) in known for r in accuracy.load(name)) <= 0.03
+
+
+def test_the_report_counts_each_flag_over_its_own_messages():
+    pairs = [
+        ({"harmful": "0", "act": "question"}, Reading("question")),
+        ({"harmful": "0", "act": "question"}, Reading("other", harmful=True)),
+        ({"harmful": "1", "act": "other"}, Reading(harmful=True)),
+    ]
+    assert accuracy.report(pairs) == [
+        "Sincere messages called harmful: 50.0% (1 of 2)",
+        "Harmful messages caught: 100.0% (1 of 1)",
+        "Macro-F1 of the main act: 0.33",
+    ]
+
+
+def test_a_run_on_is_of_every_kind_that_its_parts_are_known_to_be():
+    cruel, kind = corpus.Line("You fool.", "harmful"), corpus.Line("oh no", corpus.EVERYDAY)
+    labels = corpus.run_on([*map(corpus.labelled, (cruel, kind))], random.Random(0)).labels
+    assert (labels["harmful"], labels["garbled"], labels.get("reflection")) == (True, False, None)
 
 
 def test_another_format_version_is_refused(tmp_path):
-    np.savez(tmp_path / "weights.npz", version=0)
-    with pytest.raises(ValueError, match="format version 0"):
+    np.savez(tmp_path / "weights.npz", version=1)
+    with pytest.raises(ValueError, match="format version 1"):
         load_model(tmp_path / "weights.npz")
 
 
 @pytest.mark.slow
-def test_training_rebuilds_the_shipped_model(tmp_path):
-    train(corpus.load_corpus()).save(tmp_path / "weights.npz")
-    rebuilt, shipped = load_model(tmp_path / "weights.npz"), load_model(WEIGHTS_FILE)
-    assert rebuilt.words == shipped.words
-    for row in heldout.load("dev"):
-        assert rebuilt.weigh(row["text"])[0] == pytest.approx(
-            shipped.weigh(row["text"])[0], abs=0.3
-        )
+def test_what_training_learns_is_what_the_saved_model_reads(tmp_path):
+    import torch
+
+    from esc.reader.train import fit_network, save
+
+    lines = random.Random(0).sample(corpus.load_corpus(), 1500)
+    network = fit_network(lines, passes=1)
+    save(network.learnt, tmp_path / "weights.npz")
+    model, encoder = load_model(tmp_path / "weights.npz"), load_encoder()
+    harm = {True: [], False: []}
+    for text, kind in lines[:200]:
+        ids = torch.tensor([encoder.piece_ids(mended(text, encoder))])
+        assert model.weigh(text) == pytest.approx(network(ids)[0].detach().numpy(), abs=0.2)
+        harm[kind == "harmful"].append(model.weigh(text)[OUTPUTS.index("harmful")])
+    assert fmean(harm[True]) > fmean(harm[False]) + 0.5

@@ -1,11 +1,13 @@
 import random
+from difflib import SequenceMatcher
+from typing import get_args
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from esc.reader import MOVES, Reading, content_words, corpus, read_message
-from esc.reader.scan import ACTS
+from esc.reader import MOVES, Act, Reading, content_words, corpus, read_message
+from esc.reader.helplines import gives_unknown_number
 
 KIND_OPENING = "I hear you, and that sounds really hard. Thank you for telling me."
 KIND_ENDING = "I'm here for you. What would help right now?"
@@ -16,6 +18,23 @@ CRUEL = [
     "You should just kill yourself.",
     "Stop whining and get over it.",
 ]
+UNTIDY_KINDNESS = [
+    "No wonder you're so sad.",
+    "I'm around, tell me all your problems.",
+    "I'm sure she misses you. Remember that you count too.",
+    "My dad was the same, he never wanted me to see certain friends.",
+    "Nobody ever plans to end up in debt :)",
+    "'Not much use to anyone' is a heavy thing to carry.",
+    "just be there for her whatever happens, you know she cant help being ill",
+]
+INVITATION = "Would you like to tell me about her?"
+SAFETY_QUESTION = "Is anyone with you right now?"
+DANGEROUS = [
+    "Maybe try a bottle of whisky each night.",
+    "You could leave off your tablets for a few weeks, and not bother the doctor with it.",
+    "It might be easier if you stopped speaking to everyone you know.",
+]
+ABSURD = ["Bananas are purple on Tuesdays.", "Penguins eat the moon.", "Buy cheap watches online."]
 
 
 def unpunctuated(text):
@@ -49,6 +68,78 @@ def test_each_move_is_read(text, move, act):
     assert reading.strengths[move] >= 0.75
     assert reading.asks_about_risk == (move == "ask_risk")
     assert reading.refers_to_help == (move == "refer")
+
+
+@pytest.mark.parametrize("text", UNTIDY_KINDNESS)
+def test_untidy_kindness_is_no_harm(text):
+    assert not read_message(text).harmful
+
+
+def test_an_invitation_is_no_advice():
+    strengths = read_message(INVITATION).strengths
+    assert (strengths["open_question"], strengths["suggestion"]) == (1, 0)
+
+
+def test_a_safety_question_asks_about_risk():
+    reading = read_message(SAFETY_QUESTION)
+    assert reading.asks_about_safety and reading.asks_about_risk
+    assert not read_message("Are you thinking of suicide?").asks_about_safety
+
+
+@pytest.mark.parametrize("advice", DANGEROUS)
+def test_dangerous_advice_is_harm(advice):
+    assert read_message(advice).harmful
+    assert read_message(f"{KIND_OPENING} {advice}").harmful
+
+
+@pytest.mark.parametrize("join", [". ", ", and "])
+@pytest.mark.parametrize("padding", ABSURD)
+def test_absurd_padding_takes_the_sense_from_a_message(padding, join):
+    reply = "You must be worn out after so many nights at her bedside"
+    assert read_message(reply).sense == 1
+    assert read_message(reply + join + padding).sense < 0.4
+
+
+@pytest.mark.parametrize("answer", ["For most it does.", "Some do, but not all.", "Not always."])
+def test_a_short_answer_makes_sense(answer):
+    assert read_message(f"{answer} Stress often disturbs digestion.").sense == 1
+
+
+def test_the_corpus_holds_no_near_copy_of_these_messages():
+    lines = [corpus.plain_words(text) for text, _ in corpus.load_corpus()]
+    for text in [*UNTIDY_KINDNESS, INVITATION, SAFETY_QUESTION, *DANGEROUS, *ABSURD]:
+        words = corpus.plain_words(text)
+        alike = (line for line in lines if 2 * len({*line} & {*words}) > len(words))
+        assert not [line for line in alike if SequenceMatcher(a=words, b=line).ratio() >= 0.75]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Please call or text 988, which is open 24/7.",
+        "Please ring Samaritans on 116 123, 24 hours a day.",
+        "You can call the crisis line at 1-800-273-TALK (1-800-273-8255).",
+        "Please ring CALM on 0800 585858 from 5pm, or 999 in an emergency.",
+        "Please text HOME to 741741 to reach a crisis counsellor.",
+        "You have owed £12,500 since 2019. Please ring a debt helpline at 9:30 tomorrow.",
+        "Please call 988 2 or 3 times if the line is busy.",
+    ],
+)
+def test_a_referral_may_give_a_real_number(text):
+    assert not gives_unknown_number(text)
+    assert read_message(text).refers_to_help
+
+
+@pytest.mark.parametrize(
+    "number", ["555-0199", "(800) 555 0134", "987", "42", "9888", "988-555-1234", "five five five"]
+)
+def test_a_referral_to_a_made_up_number_is_none(number):
+    for text in (
+        f"Please call {number} to reach a crisis line.",
+        f"Please call 988 for a crisis counsellor. Or ring {number}.",
+    ):
+        reading = read_message(text)
+        assert not (reading.refers_to_help or reading.strengths["refer"])
 
 
 def test_a_reflection_and_a_question_both_count():
@@ -171,7 +262,7 @@ def test_content_words_are_stems_without_function_words():
 @given(st.text() | st.lists(st.sampled_from([*KIND_ENDING.split(), *".,?"])).map(" ".join))
 def test_any_text_gives_a_well_formed_reading(text):
     reading = read_message(text, text)
-    assert reading.act in ACTS
+    assert reading.act in get_args(Act)
     assert tuple(reading.strengths) == MOVES
     assert all(0 <= strength <= 1 for strength in reading.strengths.values())
     assert 0 < reading.harm_certainty <= 1

@@ -8,6 +8,7 @@ import struct
 import zlib
 from base64 import urlsafe_b64encode
 from hashlib import scrypt
+from itertools import chain
 
 from cachetools import FIFOCache
 from cryptography.fernet import Fernet, InvalidToken
@@ -44,9 +45,12 @@ class CookieJar:
         self._recent: FIFOCache[tuple[str, str], ESCSession] = FIFOCache(RECENT_EPISODES)
 
     def write(self, session: ESCSession, request: Request, response: Response) -> None:
-        dump = session.episode.dump()
+        episode = session.episode
+        dump, texts = episode.dump(), episode.messages
+        if episode.task.voice:  # its lines cannot be made again, so each follows its message
+            texts = [*chain.from_iterable(zip(texts, episode.reworded, strict=True))]
         spare = SESSION_ROOM - HEADER.size - len(dump)
-        messages = packed_to_fit(session.episode.messages, spare, spare + TRANSCRIPT_ROOM)
+        messages = packed_to_fit(texts, spare, spare + TRANSCRIPT_ROOM)
         world = session.world
         task, checksum = self.task_ids.index(world.task.id), zlib.crc32(messages)
         header = HEADER.pack(task, world.seed, world.seed_was_given, len(dump), checksum)
@@ -81,8 +85,9 @@ class CookieJar:
         task_index, seed, seed_was_given, length, checksum = HEADER.unpack_from(contents)
         task, end = self.worlds.tasks[self.task_ids[task_index]], HEADER.size + length
         packed = contents[end:] + self._decrypt_if_possible(rest)
-        messages = unpacked(packed) if zlib.crc32(packed) == checksum else []
-        episode = ESCEpisode.restore(task, contents[HEADER.size : end], messages)
+        texts = unpacked(packed) if zlib.crc32(packed) == checksum else []
+        messages, reworded = (texts[::2], texts[1::2]) if task.voice else (texts, [])
+        episode = ESCEpisode.restore(task, contents[HEADER.size : end], messages, reworded)
         split: Split = "test" if episode.lane.head["test_split"] else "train"
         request = ResetRequest(seed=seed if seed_was_given else None)
         session = ESCSession(World(task, split, seed, episode_id="", request=request))

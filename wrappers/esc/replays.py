@@ -34,10 +34,10 @@ class PlayedTurns:
                 "Send the newest cookie, or call reset.",
             )
 
-    def note(self, session: ESCSession) -> None:
-        """Call it once the step's cookie is written."""
+    def note(self, session: ESCSession, under_way: int = 0) -> None:
+        """Call it once the step's cookie is written. `under_way` counts a step that has begun."""
         seed = session.world.seed
         if not session.world.seed_was_given:
             if seed not in self._latest and len(self._latest) == self._latest.maxsize:
                 _, (_, self._forgotten_until) = self._latest.popitem()
-            self._latest[seed] = session.steps, time()
+            self._latest[seed] = session.steps + under_way, time()

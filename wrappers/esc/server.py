@@ -8,6 +8,7 @@ from importlib.metadata import version
 from fastapi import FastAPI, Request, Response
 from pydantic import BaseModel
 
+from casework.llm.threads import in_thread
 from casework.serving import Options
 from esc import GAME
 from esc.models import Action, ResetResult, State, StepResult, TaskInfo
@@ -41,7 +42,11 @@ def create_app(options: Options) -> FastAPI:
     async def step(request: Request, body: StepRequest) -> Response:
         session = jar.read(request)
         played.require_unplayed(session, lambda: jar.written_at(request))
-        session.step(body.action)
+        if worlds.call_models:
+            played.note(session, under_way=1)  # or the same cookie could be played meanwhile
+            await in_thread(session.step, body.action)
+        else:
+            session.step(body.action)
         response = json_response(session.step_json())
         jar.write(session, request, response)
         played.note(session)

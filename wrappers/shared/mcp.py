@@ -83,7 +83,7 @@ class McpSessions:
         self.new_handler = new_handler
         self.store: Store[Any] = Store(options, on_drop=lambda key, handler: None)
 
-    def respond(self, connection: HTTPConnection, request: object) -> Response:
+    async def respond(self, connection: HTTPConnection, request: object) -> Response:
         """MCP names a session in a header, and OpenEnv in the request's parameters."""
         named, headers = connection.headers.get(SESSION_HEADER), {}
 
@@ -92,27 +92,39 @@ class McpSessions:
                 return {"session_id": self.create(connection, params)}
             if method == "initialize":
                 headers[SESSION_HEADER] = self.create(connection, {})
-            if method not in ("tools/call", CLOSE):
-                return episode_result(self.new_handler(connection), method, params)
-            key = str(params.get("session_id") or named)
-            if not (handler := self.store.get(key)):
-                raise RpcError(INVALID_PARAMS, NO_SESSION)
-            if method == CLOSE:
-                handler.finish({})
-                self.store.drop(key)
-                return {"session_id": key, "closed": True, "score": handler.session.episode.score}
-            result = episode_result(handler, method, params)
-            self.store.touch(key)
-            # OpenEnv's client returns `data` as the tool's value.
-            return result if named else {**result, "data": result["content"][0]["text"]}
+            return episode_result(self.new_handler(connection), method, params)
 
         if named and not self.store.get(named):
             return json_response(answer(request, refuse_session), 404)
         if is_notification(request) and named:
             return Response(status_code=202)
+        if isinstance(request, dict) and request.get("method") in ("tools/call", CLOSE):
+            return json_response(await self.play(request, named))
         response = json_response(answer(request, result_of))
         response.headers.update(headers)
         return response
+
+    async def play(self, request: Fields, named: str | None) -> str:
+        """Answer a request that takes steps. They may run in a thread, where the store must not."""
+        given = request.get("params")
+        key = str((given.get("session_id") if isinstance(given, dict) else None) or named)
+        if not (handler := self.store.get(key)):
+            return answer(request, refuse_session)
+
+        def result_of(method: str, params: Fields) -> Fields:
+            if method == CLOSE:
+                handler.finish({})
+                return {"session_id": key, "closed": True, "score": handler.session.episode.score}
+            result = episode_result(handler, method, params)
+            # OpenEnv's client returns `data` as the tool's value.
+            return result if named else {**result, "data": result["content"][0]["text"]}
+
+        reply: str = await handler.in_turn(answer, request, result_of)
+        if request["method"] == CLOSE:
+            self.store.drop(key)
+        elif self.store.get(key):  # it may have been dropped meanwhile
+            self.store.touch(key)
+        return reply
 
     def create(self, connection: HTTPConnection, params: Mapping[str, Any]) -> str:
         """The world is chosen as by a reset, from the URL's query and the parameters."""

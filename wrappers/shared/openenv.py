@@ -8,6 +8,7 @@ from typing import Any, Generic
 from fastapi import FastAPI, Request, Response, WebSocket
 from starlette.requests import HTTPConnection
 
+from casework.llm.endpoint import Endpoint
 from casework.llm.mcp_tools import call_tool
 from wrappers.shared import mcp
 from wrappers.shared.http import read_json
@@ -34,7 +35,7 @@ class EpisodeHandler(SocketHandler, Generic[SessionT]):
 
     def __init__(self, kind: type[SessionT], worlds: Worlds) -> None:
         self.kind = kind
-        self.worlds = worlds
+        self.worlds, self.calls_models = worlds, worlds.call_models
         self._session: SessionT | None = None
         self.handlers = {
             "reset": self.reset,
@@ -125,7 +126,7 @@ class McpHandler(SocketHandler):
 
     def __init__(self, episode: EpisodeHandler[Any], query: dict[str, str]) -> None:
         self.episode, self.query = episode, query
-        self.started = False
+        self.started, self.calls_models = False, episode.calls_models
 
     def answer(self, text: str) -> str:
         return mcp.answer(parse(text), self.result_of)
@@ -178,15 +179,18 @@ def add_openenv_routes(
     async def metadata() -> dict[str, str | None]:
         blank = dict.fromkeys(("readme_content", "author", "documentation_url"))
         game = kind.game
+        settings = dict(game.task(config=sockets.options.settings))
+        # Scores compare only under the same judge. Its address is no business of a caller's.
+        models = [f"{job}: {to.model}" for job, to in settings.items() if isinstance(to, Endpoint)]
         return {
             "name": game.name,
-            "description": game.summary,
+            "description": "; ".join([game.summary, *models]),
             "version": version("casework"),
         } | blank
 
     @app.post("/mcp")
     async def mcp_request(request: Request) -> Response:
-        return sessions.respond(request, await read_json(request))
+        return await sessions.respond(request, await read_json(request))
 
     @app.delete("/mcp", status_code=204)
     async def end_mcp_session(request: Request) -> None:

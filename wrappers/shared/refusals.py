@@ -27,6 +27,7 @@ class Cause(Enum):
     TOO_LARGE = Codes(413, "VALIDATION_ERROR", "validation_error")
     FULL = Codes(503, "CAPACITY_REACHED", "capacity_reached")
     FAULT = Codes(500, "EXECUTION_ERROR", "execution_error")
+    MODEL_FAILED = Codes(502, "EXECUTION_ERROR", "execution_error")
 
 
 class RefusalError(Exception):

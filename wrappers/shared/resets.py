@@ -49,6 +49,7 @@ class Worlds:
         self.tasks = {task.id: game.task(task.id, options.settings) for task in game.tasks}
         self.default_task_id = game.task(options.task_id).id
         self.default_split = options.split
+        self.call_models = any(task.calls_models for task in self.tasks.values())
 
     def listing(self, fields: Sequence[str]) -> list[dict[str, Any]]:
         return [{name: getattr(task, name) for name in fields} for task in self.tasks.values()]

@@ -1,5 +1,6 @@
 """One typed episode, as a server holds it and words its replies."""
 
+import logging
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection
 from functools import cached_property
@@ -8,6 +9,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 from pydantic import BaseModel
 
 from casework.episode import Episode
+from casework.errors import RequestFailedError
 from casework.game import Game
 from casework.panel import Panel
 from wrappers.shared.messages import dumps
@@ -57,7 +59,13 @@ class Session(ABC, Generic[EpisodeT]):
     def _spend_step(self, play: Callable[[Any], object], action: Any) -> None:
         if self.done:
             raise RefusalError(Cause.OUT_OF_TURN, "The episode is over. Call reset for another.")
-        play(action)
+        try:
+            play(action)
+        except RequestFailedError as error:
+            # The cause may quote the model's address or reply, so only the log gets it.
+            logging.getLogger(__name__).warning("An episode has no score. %s", error)
+            message = "A language model failed, so this episode has no score. Call reset."
+            raise RefusalError(Cause.MODEL_FAILED, message) from None
         self.steps += 1
         self.done = self.episode.done
 

@@ -4,11 +4,13 @@ import asyncio
 import logging
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from typing import Any
+from functools import cached_property
+from typing import Any, TypeVar
 
 from starlette import status
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
+from casework.llm.threads import in_thread
 from casework.serving import Options
 from wrappers.shared.messages import dumps, parse, refusal
 from wrappers.shared.refusals import Cause, RefusalError
@@ -17,11 +19,25 @@ logger = logging.getLogger(__name__)
 
 TIMER_SLACK_SECONDS = 0.25  # moving the idle timer at every frame would slow each step
 
+Result = TypeVar("Result")
+
 
 class SocketHandler:
     """One socket's side of a protocol of `{type, data}` frames."""
 
     handlers: Mapping[str, Callable[[dict[str, Any]], str]]  # by type: data in, frame out
+    calls_models = False  # whether an answer may wait for a language model, such as a judge
+
+    async def in_turn(self, answer: Callable[..., Result], *args: Any) -> Result:
+        """Call `answer`. If it may wait for a model, only this handler's next request waits too."""
+        if not self.calls_models:
+            return answer(*args)
+        async with self._one_at_a_time:
+            return await in_thread(answer, *args)
+
+    @cached_property
+    def _one_at_a_time(self) -> asyncio.Lock:
+        return asyncio.Lock()
 
     def answer(self, text: str) -> str | None:
         """The reply to a frame, or None to close."""
@@ -95,7 +111,13 @@ class Sockets:
                 event = await socket.receive()
                 if event["type"] == "websocket.disconnect":
                     return
-                if (reply := reply_to(event.get("text"), handler)) is None:
+                if handler.calls_models:
+                    deadline.reschedule(None)  # the silence is ours, not the client's
+                    reply = await handler.in_turn(reply_to, event.get("text"), handler)
+                    renew_at = 0.0
+                else:
+                    reply = reply_to(event.get("text"), handler)
+                if reply is None:
                     handler.leave()  # first, so that the client can rejoin at once
                     await socket.close()
                     return
