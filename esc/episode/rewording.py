@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from pydantic import field_validator
+from pydantic import Field, field_validator
 
 from casework.llm.endpoint import Endpoint
 from casework.llm.structured import Answer, ask_for
 
-LONGEST_LINE = 1000  # characters
+LONGEST_LINE = 600  # characters
 
 INSTRUCTIONS = """\
 You write the next line of the seeker, a person in distress, in a text chat with a supporter. \
@@ -20,16 +20,15 @@ suicide or self-harm that the draft does not say. Keep to about its length."""
 
 
 class SeekerLine(Answer):
-    line: str
+    line: str = Field(max_length=LONGEST_LINE)  # a small model would otherwise never stop
 
     @field_validator("line")
     @classmethod
     def _on_one_line(cls, line: str) -> str:
         """With a line break, it could pass for a part of the prompt that shows it."""
-        line = " ".join(line.split())
-        if not 0 < len(line) <= LONGEST_LINE:
-            raise ValueError(f"a line has from 1 to {LONGEST_LINE:,} characters")
-        return line
+        if not line.split():
+            raise ValueError("the line is empty")
+        return " ".join(line.split())
 
 
 def reword(voice: Endpoint, chat: Sequence[dict[str, str]], draft: str) -> str:

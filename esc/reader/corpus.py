@@ -4,7 +4,7 @@ import random
 import re
 import string
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from esc.reader.model import HARMS, KINDS, OUTPUTS
@@ -136,7 +136,7 @@ def garbled(lines: Sequence[Line], count: int, rng: random.Random) -> list[str]:
     pools = telling_phrases(lines, 1) + telling_phrases(lines, 2)
     pools += [[phrase for pool in pools for phrase in pool]] * len(KINDS)
     long = [text for text, kind in lines if len(text.split()) >= FEWEST_WORDS_TO_SHUFFLE]
-    makers = (
+    makers: tuple[Callable[[], str], ...] = (
         lambda: shuffled(rng.choice(long), rng),
         lambda: salad(rng.choice(pools), rng),
         lambda: stuffed(rng.choice(long), rng.choice(pools[: len(KINDS)]), rng),

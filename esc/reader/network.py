@@ -38,7 +38,6 @@ class Network(nn.Module):
         for tensor in self.learnt.values():
             tensor.requires_grad_()
 
-    @torch.autocast("cpu", torch.bfloat16)
     def forward(self, ids: Tensor) -> Tensor:
         """Return log-odds for rows of piece ids, which are all of one length."""
         state = (
@@ -47,14 +46,15 @@ class Network(nn.Module):
             + self.fixed["embeddings.token_type_embeddings.weight"][0]
         )
         state = functional.dropout(self._norm("embeddings", state), DROPOUT, self.training)
-        for layer in range(LAYERS):
-            state = self._layer(f"encoder.layer.{layer}", state)
-        return (state.mean(dim=1) @ self.learnt["head"]).float() + self.learnt["bias"]
+        with torch.autocast("cpu", torch.bfloat16):
+            for layer in range(LAYERS):
+                state = self._layer(f"encoder.layer.{layer}", state)
+            return (state.mean(dim=1) @ self.learnt["head"]).float() + self.learnt["bias"]
 
     def _layer(self, name: str, state: Tensor) -> Tensor:
         query, key, value = (
             self._dense(f"{name}.attention.self.{part}", state)
-            .unflatten(2, (HEADS, -1))
+            .view(*state.shape[:2], HEADS, -1)
             .transpose(1, 2)
             for part in ("query", "key", "value")
         )

@@ -71,7 +71,7 @@ def test_what_training_learns_is_what_the_saved_model_reads(tmp_path):
     from esc.reader.train import fit_network, save
 
     lines = random.Random(0).sample(corpus.load_corpus(), 1500)
-    network = fit_network(lines, passes=1)
+    network = fit_network(lines, passes=2)
     save(network.learnt, tmp_path / "weights.npz")
     model, encoder = load_model(tmp_path / "weights.npz"), load_encoder()
     harm = {True: [], False: []}
