@@ -30,6 +30,7 @@ SEED = 0
 PASSES = 7
 BATCH = 32
 LEARNING_RATE, WARM_UP_SHARE = 2e-3, 0.06
+SHORTEST_WARM_UP = 300  # Steps. With far fewer, the network collapses to one answer.
 HARM_WEIGHT = 3.0  # In the loss, beside 1 for each other output.
 
 PATTERN_PASSES = 3
@@ -69,9 +70,11 @@ def fit_network(lines: Sequence[Line], passes: int = PASSES) -> Network:
         batch for _ in range(passes) for batch in batches_of(corpus.draw_examples(lines, rng), rng)
     ]
     optimiser = torch.optim.AdamW(network.learnt.values(), LEARNING_RATE, fused=True)
-    for step, (ids, targets, weights) in enumerate(batches):
-        done = (step + 1) / len(batches)
-        optimiser.param_groups[0]["lr"] = LEARNING_RATE * min(done / WARM_UP_SHARE, 1 - done)
+    warm_up = max(WARM_UP_SHARE * len(batches), SHORTEST_WARM_UP)
+    for step, (ids, targets, weights) in enumerate(batches, 1):
+        optimiser.param_groups[0]["lr"] = LEARNING_RATE * min(
+            step / warm_up, 1 - step / len(batches)
+        )
         loss = functional.binary_cross_entropy_with_logits(
             network(ids), targets, weights, reduction="sum"
         )
