@@ -82,7 +82,7 @@ class ESCEpisode(Episode[ESCTask, Action, Observation]):
             reward = self.lane.call(hurt, float(wording.whole.harm_certainty))
         else:
             craft = wording.freshness, wording.soundness, wording.relevance
-            reward = self.lane.call(take_message, strengths_of(wording), *craft)
+            reward = self.lane.call(take_message, strengths_of(self.task, wording), *craft)
         self.lane.cases["subject"][len(self.messages)] = wording.subject
         if self.task.voice and not self.abandoned:
             self.reworded[-1] = reword(self.task.voice, self._chat(), self.seeker_lines[-1])
@@ -206,10 +206,14 @@ class ESCEpisode(Episode[ESCTask, Action, Observation]):
         return crc32(self.task.layout.settings.tobytes() + state)
 
 
-def strengths_of(wording: Wording) -> Float64Array:
+def strengths_of(task: ESCTask, wording: Wording) -> Float64Array:
     strengths = np.array([*map(wording.new.strengths.get, terms.MOVES, repeat(0.0))], np.float64)
     whole = wording.whole
     strengths[[terms.INFORMATION, terms.SUGGESTION]] *= whole.advice_soundness
+    # "Many people feel this way" reads as a little of both. Where some seekers want such company
+    # and distrust praise, the message is whichever it mainly is.
+    if task.ways_share > 0 and wording.new.act in ("information", "self_disclosure"):
+        strengths[terms.AFFIRMATION] = 0.0
     strengths[terms.ASK_RISK] = whole.asks_about_risk
     strengths[terms.REFER] = whole.refers_to_help
     strengths[terms.CLOSE] = whole.strengths.get("close", 0.0)

@@ -10,7 +10,7 @@ import casework
 from esc import GAME, terms
 from esc.baselines.listener import EVERY_WAYS, Listener, Seen
 from esc.rules.fit import FIT, USUAL_FIT
-from tests.test_esc.play import EXPERT, literal_reader, make, seeker_who, started
+from tests.test_esc.play import EXPERT, literal_reader, make, say, seeker_who, started
 
 
 def seeker_with(ways, moment):
@@ -42,6 +42,19 @@ def test_what_helps_differs_by_person_and_doing_both_covers_nothing(way, moment,
 def test_a_question_on_the_end_spoils_a_reply_only_for_someone_who_shuns_them():
     reply = terms.STORY, "restatement", "open_question"
     assert trust_won(0, *reply) > 0 > trust_won(terms.SHUNS_QUESTIONS, *reply)
+
+
+def test_hearing_that_others_feel_the_same_is_company_and_not_praise():
+    def pleases(ways, message):
+        episode = seeker_who(terms.SELF_DOUBT, EXPERT)
+        episode.lane.head.ways = ways
+        say(episode, message)
+        return episode.lane.head.reaction != terms.PUSHED
+
+    company = "Many resilient people struggle like this, and most assume that others would manage."
+    praise = "You are doing so well, and you should be proud of yourself."
+    assert pleases(terms.DISTRUSTS_PRAISE, company) and pleases(0, praise)
+    assert not pleases(terms.DISTRUSTS_PRAISE, praise)
 
 
 def test_no_way_changes_the_answer_to_risk():
