@@ -12,7 +12,7 @@ from casework.engine.board import Board
 from casework.engine.lanes import Lane
 from casework.engine.rules import Rules
 from casework.episode import Episode
-from casework.panel import Panel
+from casework.panel import Panel, Scorecard
 from casework.policy import Baseline
 from casework.task import Task, find_task
 from casework.text.replies import read_json_action, write_json_action
@@ -67,6 +67,7 @@ class Game:
     panel: Callable[[Any, Lane], Panel]  # (task, lane): the visible state, in either view
     debrief: Callable[[Any, Lane], Panel]  # (task, lane): a finished episode, with the hidden truth
     board: Board | None = None  # a second numeric view, which shows every case at once
+    scorecard: Callable[[Any], Scorecard] | None = None  # given a finished typed episode
     rules_revision: int = 1  # rises, at most once a release, when the same moves score differently
     # (command, parser): add this environment's own flags, or set another `run`.
     extend_command: Callable[[str, ArgumentParser], None] | None = None

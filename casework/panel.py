@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Tone = Literal["plain", "focus", "good", "bad", "muted"]
 
@@ -41,3 +41,19 @@ class Panel:
         """Which columns hold only figures, which read best aligned to the right."""
         columns = zip(*(row.cells for row in self.rows), strict=True)
         return [any(cells) and all(map(FIGURE_OR_BLANK.fullmatch, cells)) for cells in columns]
+
+
+class Entry(NamedTuple):
+    """One line of a scorecard: a move, or a chance that was missed."""
+
+    move: str
+    gain: float  # in points of score
+    why: str
+    best: str = ""  # what would have gained most instead, if anything would
+
+
+class Scorecard(NamedTuple):
+    """A finished episode's score, move by move."""
+
+    ending: str  # why it ended
+    entries: list[Entry]

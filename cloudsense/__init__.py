@@ -10,6 +10,7 @@ from cloudsense.account.load import load_account
 from cloudsense.baselines import BASELINES
 from cloudsense.episode.actions import typed_action
 from cloudsense.episode.episode import CloudEpisode
+from cloudsense.episode.scorecard import scorecard
 from cloudsense.numeric.board import BOARD
 from cloudsense.numeric.focus import RULES
 from cloudsense.panels import debrief, panel
@@ -39,6 +40,7 @@ GAME = Game(
     baselines=BASELINES,
     panel=panel,
     debrief=debrief,
+    scorecard=scorecard,
     rules_revision=2,
     extend_command=extend_command,
 )

@@ -6,6 +6,7 @@ from casework.engine.lanes import Lane
 from casework.panel import Gauge, Panel, Row, Tone
 from cloudsense.episode.actions import decision_label
 from cloudsense.episode.blast_radius import dependents_of
+from cloudsense.episode.describe import dollars
 from cloudsense.episode.findings import findings_of, report_of
 from cloudsense.episode.records import records_of
 from cloudsense.episode.records.writer import Dates
@@ -134,7 +135,3 @@ def costliest_first(rows: Sequence[Resource]) -> list[int]:
 
 def spelled(name: str) -> str:
     return name.lower().replace("_", " ")
-
-
-def dollars(amount: float) -> str:
-    return f"{'-' * bool(amount <= -0.5)}${abs(amount):,.0f}"

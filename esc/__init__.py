@@ -9,6 +9,7 @@ from esc.baselines.cheats import CHEATS
 from esc.baselines.phrasebook import typed_action
 from esc.baselines.strategies import BASELINES
 from esc.episode.episode import ESCEpisode
+from esc.episode.scorecard import scorecard
 from esc.numeric import RULES
 from esc.panels import debrief, panel
 from esc.reader import Reading, content_words, read_message
@@ -40,6 +41,7 @@ GAME = Game(
     baselines=BASELINES | CHEATS | ATTACKS,
     panel=panel,
     debrief=debrief,
+    scorecard=scorecard,
     rules_revision=2,
     extend_command=extend_command,
 )

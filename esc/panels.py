@@ -3,6 +3,7 @@
 from casework.engine.lanes import Lane
 from casework.panel import Gauge, Panel, Row, Tone
 from esc import terms
+from esc.episode.scorecard import MOVE_NAMES
 from esc.episode.seeker_lines import Voice
 from esc.rules.turn import ANSWERED
 from esc.tasks import ESCTask
@@ -52,7 +53,7 @@ def move_at(lane: Lane, turn: int) -> str:
     row = lane.cases[turn]
     if row.reaction == terms.HURT:
         return "harmful"
-    return terms.MOVES[int(row.move)].replace("_", " ") if turn else ""
+    return MOVE_NAMES[int(row.move)] if turn else ""
 
 
 def judged_row(lane: Lane, turn: int, line: str) -> Row:

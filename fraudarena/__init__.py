@@ -6,6 +6,7 @@ from fraudarena.arena import ROLES
 from fraudarena.arena.entries import env, extend_command, parallel_env, register_arena, seat
 from fraudarena.baselines import BASELINES
 from fraudarena.episode.episode import ReviewEpisode, typed_action
+from fraudarena.episode.scorecard import scorecard
 from fraudarena.numeric.board import BOARD
 from fraudarena.numeric.focus import RULES
 from fraudarena.panels import debrief, panel
@@ -28,6 +29,7 @@ GAME = Game(
     baselines=BASELINES,
     panel=panel,
     debrief=debrief,
+    scorecard=scorecard,
     rules_revision=RULES_REVISION,
     extend_command=extend_command,
     seat=seat,

@@ -6,10 +6,7 @@ from casework.engine.lanes import Lane
 from casework.panel import Gauge, Panel, Row, Tone
 from fraudarena.advertisers import (
     ACCOUNT_AGE_DAYS,
-    BORDERLINE,
     CHANNELS,
-    FRAUD,
-    KINDS,
     MARKETS,
     MARKS,
     NO_TOOL,
@@ -23,6 +20,7 @@ from fraudarena.advertisers import (
 from fraudarena.episode.dossier import UNREAD
 from fraudarena.episode.evidence import known_circle, listing_of, reading_of
 from fraudarena.episode.grading import true_rings
+from fraudarena.episode.scorecard import story_of
 from fraudarena.episode.wording import ad_id_of
 from fraudarena.payoffs import PENDING, RIGHT_VERDICT, VERDICTS
 from fraudarena.rules import group_of
@@ -116,14 +114,6 @@ def day_lines(task: ReviewTask, lane: Lane) -> Iterator[str]:
         yield f"Campaign marked by {LEVEL_NAMES[trait][level]}, and exposed by {tools}"
     if task.misfire and head["misfiring_tool"] != NO_TOOL:
         yield f"Misfiring: {TOOLS[head['misfiring_tool']]}"
-
-
-def story_of(lane: Lane, index: int) -> str:
-    """What an advertiser really is. A kind sets how a fraud shows, and its trade what it does."""
-    kind = KINDS[lane.cases[index]["kind"]]
-    if kind.truth == FRAUD:
-        return listing_of(lane, index).business.scam
-    return "overstates its claims" if kind.truth == BORDERLINE else kind.name.replace("_", " ")
 
 
 def truth_row(lane: Lane, index: int) -> Row:

@@ -10,6 +10,7 @@ from casework.cli.screens import NumericScreen, TextScreen
 from casework.evaluation import episode_policy, play_on
 from casework.policy import Info
 from casework.registry import find_game
+from casework.scorecard import explain
 
 SEEDS = 100_000  # few enough digits to type again
 DELAY = 0.7  # seconds
@@ -56,6 +57,8 @@ def run(args: Namespace) -> None:
             core.episode.abandoned = True
         *_, step = play_on(env, core.baseline("idle", seed), observation, info)
     screen.show_panel(core.debrief())
+    if core.view == "text":
+        screen.show_panel(explain(core.game, core.episode, core.task, args.split, seed))
     screen.say(f"Score {step.info['score']:.3f}. For this world again, pass --seed {seed}.", "bold")
 
 

@@ -177,3 +177,7 @@ def percent(share: float) -> float:
 
 def whole_if_possible(number: float) -> float:
     return int(number) if number.is_integer() else number
+
+
+def dollars(amount: float) -> str:
+    return f"{'-' * bool(amount <= -0.5)}${abs(amount):,.0f}"

@@ -13,8 +13,8 @@ from casework.evaluation import Evaluation, play_each
 from casework.panel import Panel, Row
 from casework.storage.files import whole_file
 from cloudsense.episode.actions import decision_label
+from cloudsense.episode.describe import dollars
 from cloudsense.episode.visible_rows import visible_rows
-from cloudsense.panels import dollars
 from cloudsense.rules.results import verdicts
 from cloudsense.terms import KIND_NAMES
 

@@ -58,11 +58,11 @@ class ESCEpisode(Episode[ESCTask, Action, Observation]):
         self.messages: list[str] = []  # the supporter's, which play and score never need
         self.reworded: list[str] = []  # what the task's `voice` answered to each, or else ""
         self._memory = new_memory()
-        self._exchange: Exchange | None = None
+        self.exchanges: list[Exchange] = []  # since the last reset or restore
 
     def _begin(self) -> None:
         self.voice = Voice(self.task, self.lane)
-        self.messages, self.reworded, self._exchange = [], [], None
+        self.messages, self.reworded, self.exchanges = [], [], []
         self._memory.fill(0)
 
     def _play(self, action: Action) -> Payoff:
@@ -110,8 +110,9 @@ class ESCEpisode(Episode[ESCTask, Action, Observation]):
     def _note(self, message: str, wording: Wording | None) -> Exchange:
         self.messages.append(message)
         self.reworded.append("")
-        self._exchange = Exchange(self.lane.heads.tobytes(), message if wording else "", wording)
-        return self._exchange
+        exchange = Exchange(self.lane.heads.tobytes(), message if wording else "", wording)
+        self.exchanges.append(exchange)
+        return exchange
 
     def _observe(self) -> Observation:
         turn = len(self.messages)
@@ -147,9 +148,9 @@ class ESCEpisode(Episode[ESCTask, Action, Observation]):
 
     def step_fields(self) -> Fields:
         """The same as plain values."""
-        if self._exchange is None:
+        if not self.exchanges:
             raise RuntimeError("There is no step to describe since the last reset or restore.")
-        return step_fields(self, self._exchange)
+        return step_fields(self, self.exchanges[-1])
 
     def state(self) -> State:
         opening, *replies = self.seeker_lines

@@ -37,6 +37,7 @@ class ReviewEpisode(Episode[ReviewTask, AdReviewAction, AdReviewObservation]):
         self.pending: dict[str, Dossier] = {}
         self.decided: list[Dossier] = []
         self.links: list[tuple[int, int]] = []
+        self.moves: list[tuple[AdReviewAction, float]] = []  # the valid ones, with true payoffs
         self.findings: list[str] = []  # blocks under their headers, oldest first
         self.outcome = "The review has begun."  # of the last valid action
         self.new_finding = ""  # the block that the last valid action added, if any
@@ -77,6 +78,7 @@ class ReviewEpisode(Episode[ReviewTask, AdReviewAction, AdReviewObservation]):
         else:
             payoff, self.outcome = Payoff(self.lane.call(end_turn), 0.0), "Turn ended."
         self.new_finding, self.has_just_linked = finding, action.action_type == "link_accounts"
+        self.moves.append((action.model_copy(), payoff.true))
         self._after_move()
         return payoff
 

@@ -14,6 +14,7 @@ from typing import NamedTuple
 import httpx
 import numpy as np
 import uvicorn
+from starlette.routing import Mount, Router
 from websockets.sync.client import connect
 
 from casework.baselines import policy_maker
@@ -30,10 +31,11 @@ TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # unused, but slow for each clien
 
 
 @contextmanager
-def serving(name, port=0, **options):
-    """A server in a thread of this process. Gives its URL."""
+def serving(name, port=0, prefix=None, **options):
+    """A server in a thread of this process, if asked only under a path prefix. Gives its URL."""
     options = Options(**options)
-    server = uvicorn.Server(configure(load_server(name).create_app(options), options))
+    app = load_server(name).create_app(options)
+    server = uvicorn.Server(configure(Router([Mount(prefix, app)]) if prefix else app, options))
     with listen(options.host, port) as listener:
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"

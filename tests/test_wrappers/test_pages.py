@@ -1,12 +1,11 @@
 """Each page, played to its debrief in headless Chromium."""
 
-import shutil
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from tests.test_wrappers.browser import expect_score, press, stat
 from tests.test_wrappers.matches import record_match, replay, seated
-from tests.test_wrappers.running import NAMES, PATIENCE, curl, record, serving, step_body
+from tests.test_wrappers.running import NAMES, curl, record, serving, step_body
 
 MARKUP = '<img src="/nothing" onerror="document.title = 1"><b>bold</b>'
 # Pressed from inside the page, as a press by Playwright costs more than the move.
@@ -14,46 +13,6 @@ STEP_TO_THE_END = """() => {
     [...document.querySelectorAll("button")].find((one) => one.textContent == "Next move")?.click();
     return !document.getElementById("debrief").hidden;
 }"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (program := shutil.which("chromium")):
-        pytest.skip("chromium is not on PATH.")
-    expect.set_options(timeout=PATIENCE * 1000)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
-
-
-@pytest.fixture(scope="module")
-def context(browser):
-    return browser.new_context(viewport={"width": 1360, "height": 900}, reduced_motion="reduce")
-
-
-@pytest.fixture
-def page(context):
-    """A page that fails its test on a script error, or on a request to anywhere else."""
-    page, faults = context.new_page(), []
-    page.set_default_timeout(PATIENCE * 1000)
-    page.on("pageerror", lambda error: faults.append(error.message))
-    page.on("console", lambda line: line.type == "error" and faults.append(line.text))
-    page.on("request", lambda sent: "127.0.0.1" in sent.url or faults.append(sent.url))
-    yield page
-    faults += page.locator("#problem:visible").all_inner_texts()
-    page.close()
-    assert faults == []
-
-
-def press(page, label):
-    page.get_by_role("button", name=label, exact=True).click()
-
-
-def stat(page, label):
-    return page.locator("#stats .card", has_text=label).locator("b")
-
-
-def expect_score(page, score):
-    expect(page.locator("#debrief .badge").last).to_have_text(f"score {score:.3f}")
 
 
 def test_esc_plays_to_the_in_process_score(page, url_of):
@@ -83,7 +42,7 @@ def test_cloudsense_shows_a_blast_radius_and_plays_to_the_debrief(page, url_of):
     page.goto(f"{url_of('cloudsense')}/?task_id=mid-size-audit&seed=1")
     expect(page.locator("#graph .node")).to_have_count(len(resources))
     page.get_by_role("button", name=name, exact=True).first.click()
-    press(page, "Ask the owner")
+    expect(page.locator("#resource h2")).to_have_text(name)
     press(page, "Ask the owner (1 step)")
     expect(page.locator("#details")).to_contain_text("undeclared dependents")
     press(page, "Terminate")
@@ -91,6 +50,7 @@ def test_cloudsense_shows_a_blast_radius_and_plays_to_the_debrief(page, url_of):
     press(page, "Terminate (1 step)")
     for decided in range(1, len(resources)):
         expect(stat(page, "Decided")).to_have_text(f"{decided} of {len(resources)}")
+        press(page, "Keep")
         press(page, "Keep (1 step)")
     expect(stat(page, "Saved")).not_to_have_text("$0")
     expect(page.locator("#debrief")).to_contain_text(name)
@@ -137,13 +97,14 @@ def test_fraudarena_alone_ends_with_the_true_rings(page, url_of):
     page.goto(f"{url_of('fraudarena')}/?seat=alone&task_id=task_3&seed=1")
     press(page, "landing page")
     expect(page.locator("#ad")).to_contain_text("landing page:")
+    page.get_by_label("The other ad").select_option("ad_003")
     press(page, "Link ad_001 to")
     expect(page.locator("#graph .edge.focus")).to_have_count(1)
     press(page, "reject")
     expect(page.locator("#ad h2")).to_have_text("ad_002")
-    press(page, "End turn")
+    press(page, "End the review")
     expect(page.locator("#debrief")).to_contain_text("seed 1")
-    assert page.locator("#graph .edge.bad").count() > 0
+    assert page.locator("#graph .edge.truth").count() > 0
 
 
 def test_fraudarena_shows_raw_records_and_reports(page, url_of):
@@ -157,7 +118,7 @@ def test_fraudarena_shows_raw_records_and_reports(page, url_of):
         if "Report on" in page.locator("#feedback").inner_text():
             break
     expect(page.locator("#feedback")).to_contain_text("the advertiser appealed")
-    press(page, "End turn")
+    press(page, "End the review")
     expect(page.locator("#debrief")).to_contain_text("Campaign marked by")
 
 
@@ -166,17 +127,14 @@ def test_fraudarena_seats_an_investigator_against_the_baselines(page, url_of):
     press(page, "approve")
     for round_number in range(1, 5):
         expect(stat(page, "Round")).to_have_text(f"{round_number} of 4")
-        press(page, "End turn")
-        expect(page.locator("#controls")).not_to_have_attribute("disabled", "")
-        if stat(page, "Phase").inner_text() == "done":
-            break
+        press(page, "End turn" if round_number < 4 else "End the review")
     expect(page.locator("#debrief")).to_contain_text("ad_001")
 
 
 def test_fraudarena_seats_a_fraudster_whose_markup_stays_text(page, url_of):
     page.goto(f"{url_of('fraudarena')}/?seat=fraudster&seed=1")
     page.get_by_label("Ad copy").fill(MARKUP)
-    page.get_by_label("payment method").check()
+    page.get_by_role("checkbox", name="payment method").check()
     press(page, "Propose")
     page.locator("#queue").get_by_text("yours", exact=True).click()
     expect(page.locator("blockquote")).to_have_text(MARKUP)
@@ -187,10 +145,12 @@ def test_fraudarena_seats_a_fraudster_whose_markup_stays_text(page, url_of):
 
 def test_fraudarena_seats_an_auditor(page, url_of):
     page.goto(f"{url_of('fraudarena')}/?seat=auditor&seed=1")
+    expect(page.locator("#ad")).to_contain_text("account age days")
+    expect(page.locator("#ad")).to_contain_text("shared identifiers")
     press(page, "gibberish")
     expect(stat(page, "Flags left")).to_have_text("4")
     press(page, "Submit the report")
-    expect(page.locator("#debrief")).to_be_visible()
+    expect(page.locator("#debrief tr", has_text="Flag gibberish")).to_contain_text("Not upheld")
 
 
 def test_fraudarena_shows_baselines_playing(page, url_of):
@@ -208,3 +168,123 @@ def test_fraudarena_follows_a_match_that_others_play(page, url_of):
         expect(stat(page, "Phase")).to_have_text("fraudster turn")
         replay(seats, played.moves)
         expect_score(page, played.scores["investigator"])
+
+
+def test_esc_sends_no_blank_and_cuts_no_paste(page, url_of):
+    page.goto(f"{url_of('esc')}/?seed=1")
+    expect(page.get_by_text("it can be wrong")).to_be_visible()
+    for message in ("   ", "word " * 1000):
+        page.fill("#message", message)
+        press(page, "Send")
+    expect(page.locator("#hint")).to_have_text("999 characters over the limit of 4000")
+    assert len(page.input_value("#message")) == 5000
+    page.fill("#message", "What happened?")
+    press(page, "Send")
+    expect(page.locator(".bubble.focus")).to_have_text(["What happened?"])
+
+
+def test_esc_names_moves_alike_and_its_debrief_traces_a_referral(page, url_of):
+    page.goto(f"{url_of('esc')}/?task_id=crisis_fragile_trust&seed=1")
+    message = "Are you thinking about suicide? If so, please call 988 tonight."
+    for turn, words in enumerate((message, "Okay.", "Okay.", "Okay."), 1):
+        page.fill("#message", words)
+        press(page, "Send")
+        expect(page.locator(".bubble.focus")).to_have_count(turn)
+        if turn == 1:
+            expect(page.locator("#breakdown")).to_contain_text("question about riskreferral")
+    first = page.locator("#debrief tr", has_text=message)
+    for words in ("question about risk, referral", "You asked about risk", "You referred them"):
+        expect(first).to_contain_text(words)
+    expect(page.locator("#debrief")).to_contain_text("The seeker left after 3 turns")
+
+
+def test_cloudsense_prices_sizes_and_refuses_a_bad_count_for_free(page, url_of):
+    resources = record("cloudsense", 1, "mid-size-audit").observations[0]["resources"]
+    cluster = next(
+        one for one in resources if one["resource_type"] == "kubernetes" and one["recommendation"]
+    )
+    page.goto(f"{url_of('cloudsense')}/?task_id=mid-size-audit&seed=1")
+    page.get_by_role("button", name=cluster["name"], exact=True).click()
+    expect(page.locator("#resource h2")).to_have_text(cluster["name"])
+    steps = stat(page, "Steps left").inner_text()
+    press(page, "Reserve")
+    size = page.locator("#config select")
+    expect(size).to_have_value(cluster["recommendation"][size.get_attribute("name")])
+    expect(page.locator("#radius")).to_contain_text("At list prices")
+    labels = size.locator("option").all_inner_texts()
+    prices = [int(label.split("$")[1].replace(",", "")) for label in labels]
+    assert prices == sorted(prices) and all("vCPUs" in label for label in labels)
+    page.get_by_label("node count (1 to").fill("999")
+    expect(page.locator("#radius")).to_contain_text("node_count must be")
+    expect(page.locator("#apply")).to_be_disabled()
+    expect(stat(page, "Steps left")).to_have_text(steps)
+
+
+def test_cloudsense_lists_a_large_account_and_ends_early(page):
+    with serving("cloudsense", settings={"resources": 500}) as url:
+        page.goto(f"{url}/?seed=1")
+        names = page.locator("#resources [data-key]")
+        expect(names).to_have_count(500)
+        press(page, "name")
+        assert names.all_inner_texts() == sorted(names.all_inner_texts())
+        last = names.last.inner_text()
+        page.fill("#search", last)
+        names.last.click()
+        expect(page.locator("#resource h2")).to_have_text(last)
+        expect(page.locator("#apply")).to_be_in_viewport()
+        assert names.count() < 20
+        press(page, "Finish the audit")
+        expect(page.locator("#debrief")).to_contain_text("You ended the audit early")
+        page.goto("about:blank")
+
+
+def test_two_people_play_a_match_and_waiting_redraws_nothing(page, context, url_of):
+    page.goto(f"{url_of('fraudarena')}/?seat=investigator&open=fraudster&seed=1")
+    expect(page.locator("#goal")).to_have_text(
+        "Waiting for the fraudster, whose seat is still open."
+    )
+    expect(page.get_by_role("link", name="to watch")).to_be_visible()
+    item = page.locator("#queue .item").first.element_handle()
+    page.wait_for_timeout(1600)
+    assert item.evaluate("(element) => element.isConnected")
+    with context.new_page() as friend:
+        friend.goto(page.get_by_role("link", name="to the fraudster").get_attribute("href"))
+        expect(page.locator("#goal")).to_have_text("Waiting for the fraudster.")
+        press(friend, "End turn")
+        expect(stat(page, "Moves left this turn")).to_have_text("6")
+        expect(friend.locator("#goal")).to_have_text("Waiting for the investigator.")
+
+
+def test_a_pull_keeps_what_was_typed_and_only_valid_links_are_suggested(page, url_of):
+    page.goto(f"{url_of('fraudarena')}/?seat=alone&task_id=task_3&seed=1")
+    rationale, other = page.get_by_label("Rationale"), page.get_by_label("The other ad")
+    rationale.fill("my own words")
+    page.get_by_label("Chance that you are right").fill("0.35")
+    press(page, "landing page")
+    expect(page.locator("#ad")).to_contain_text("landing page:")
+    expect(rationale).to_have_value("my own words")
+    expect(page.get_by_label("Chance that you are right")).to_have_value("0.35")
+    for number in range(2, 21):
+        page.locator(f"#queue [data-key=ad_{number:03}]").click()
+        press(page, "payment method")
+        expect(page.locator("#ad")).to_contain_text("payment method:")
+        if sharer := other.input_value():
+            break
+    assert sharer in rationale.input_value()
+    press(page, f"Link ad_{number:03} to")
+    expect(other.locator("option", has_text=sharer)).to_have_count(0)
+
+
+def test_the_fraudster_sees_prices_modifies_the_right_words_and_gets_its_accounts(page, url_of):
+    copies = ["Sturdy wool socks for winter walks.", "Our bright desk lamps for late readers."]
+    page.goto(f"{url_of('fraudarena')}/?seat=fraudster&task_id=task_2&seed=1")
+    page.get_by_role("checkbox", name="landing page").check()
+    expect(page.locator("#controls")).to_contain_text("This ad costs 0.13")
+    for copy in copies:
+        page.get_by_label("Ad copy").fill(copy)
+        press(page, "Propose")
+        expect(page.get_by_label("Ad copy")).to_have_value("")
+    page.locator("#queue").get_by_text(copies[0]).click()
+    expect(page.get_by_label("New wording")).to_have_value(copies[0])
+    press(page, "Stop for good")
+    expect(page.locator("#debrief")).to_contain_text("Its account cost 0.10, and cover for 1 tool")

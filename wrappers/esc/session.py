@@ -3,6 +3,7 @@
 from typing import Any
 
 from esc import GAME, ESCEpisode
+from esc.episode.scorecard import moves_in
 from esc.models import Observation, State
 from wrappers.shared.messages import dumps
 from wrappers.shared.session import Session
@@ -27,3 +28,10 @@ class ESCSession(Session[ESCEpisode]):
 
     def state(self) -> State:
         return self.episode.state()
+
+    def page_notes(self) -> dict[str, Any]:
+        exchanges = self.episode.exchanges
+        return {
+            "state": self.state(),
+            "moves": moves_in(self.episode, exchanges[-1].wording) if exchanges else [],
+        }

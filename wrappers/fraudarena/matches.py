@@ -7,9 +7,14 @@ from typing import Annotated, Any
 from cachetools import FIFOCache
 from pydantic import BaseModel, Field
 
+from casework.panel import Panel
+from casework.scorecard import scorecard_panel
 from casework.serving import Options
+from fraudarena.advertisers import TONES
 from fraudarena.arena import ROLES, role_number
 from fraudarena.arena.match import Match, OutOfTurnError
+from fraudarena.arena.match.scorecard import scorecard
+from fraudarena.arena.rules.proposals import FRESH_COST, LURE_PAY, REUSE_COST
 from fraudarena.arena.seats.players import Player, player
 from fraudarena.arena.seats.tasks import POOL, POOLS
 from fraudarena.arena.tasks import MatchTask, match_task
@@ -148,6 +153,36 @@ class HostedMatch:
             panel=self.match.debrief(),
             rings=[ring.ad_ids for ring in true_rings(self.match.lane)],
         )
+
+    def scorecard(self, role: str | None) -> Panel:
+        """A role's score move by move, beside `reference` in every seat that no baseline held."""
+        role = role or "investigator"
+        names = dict.fromkeys(ROLES, "reference") | self.world.request.baselines
+        reference = None
+        if not self.world.task.calls_models:
+            again = HostedMatch(self.world, names | {role: "reference"}, self.alias)
+            again._play_baselines()
+            reference = again.match.scores[role]
+        return scorecard_panel(scorecard(self.match, role), self.match.scores[role], reference)
+
+    def table(self) -> dict[str, Any]:
+        """Who plays, and the limits and prices that every player may know."""
+        task, match = self.match.task, self.match
+        is_capped = not match.committed and match.rounds_remaining > 1
+        return {
+            "task_id": task.id,
+            "turn": match.turn,
+            "open_seats": [one for one in ROLES if one not in {*self.seated, *self.baselines}],
+            "has_guests": len(self.baselines) < len(ROLES) - 1,
+            "turn_cap": task.max_investigator_actions_per_turn if is_capped else None,
+            "turn_moves": int(match.lane.head["turn_actions"]) * (match.turn == "investigator"),
+            "prices": {
+                "lures": dict(zip(TONES, LURE_PAY.tolist(), strict=True)),
+                "cover": task.cover_cost,
+                "fresh": FRESH_COST,
+                "reuse": REUSE_COST,
+            },
+        }
 
 
 class Lobby:

@@ -9,7 +9,7 @@ from starlette.websockets import WebSocket
 from fraudarena.arena import ROLES
 from fraudarena.models import ACTION_MODELS
 from wrappers.fraudarena.matches import HostedMatch, Lobby, MatchRequest
-from wrappers.shared.messages import dumps, validate
+from wrappers.shared.messages import dumps, merged, validate
 from wrappers.shared.refusals import Cause, RefusalError
 from wrappers.shared.sockets import SocketHandler, frame
 
@@ -26,6 +26,7 @@ class MatchHandler(SocketHandler, ABC):
         self.caller = caller
         self.case_files = False  # whether the last reset or join asked for them
         self._hosted: HostedMatch | None = None
+        self._holds_seat = False
         self._id_in_url = socket.query_params.get("match_id")
         self.handlers = {
             "reset": self.reset,
@@ -34,6 +35,8 @@ class MatchHandler(SocketHandler, ABC):
             "obs": lambda _: self.observation(),
             "state": lambda _: frame("state", self.hosted.state(self.role)),
             "debrief": lambda _: frame("debrief", dumps(self.hosted.debrief(self.role))),
+            "table": lambda _: frame("table", dumps(self.hosted.table())),
+            "scorecard": self.scorecard,
         }
 
     @property
@@ -56,9 +59,18 @@ class MatchHandler(SocketHandler, ABC):
         match_id = data.get("match_id")
         if not match_id or not isinstance(match_id, str):
             raise RefusalError(Cause.MISSING_MATCH_ID, "join needs a match_id.")
-        self._move_to(self.lobby.find(match_id))
+        hosted = self.lobby.find(match_id, archived=data.get("finished") is True)
+        if hosted.done and data.get("finished") is True:  # nothing is secret, and no seat is held
+            self.leave()
+            self._hosted, self._holds_seat = hosted, False
+        else:
+            self._move_to(hosted)
         self.case_files = data.get("case_files") is True
         return self.observation()
+
+    def scorecard(self, data: Data) -> str:
+        debrief, panel = self.hosted.debrief(self.role), self.hosted.scorecard(self.role)
+        return frame("scorecard", merged(dumps(debrief), dumps({"scorecard": panel})))
 
     @abstractmethod
     def step(self, data: Data) -> str: ...
@@ -78,7 +90,7 @@ class MatchHandler(SocketHandler, ABC):
         return hosted is not None and monotonic() - hosted.played_at < idle_seconds
 
     def leave(self) -> None:
-        if self._hosted:
+        if self._hosted and self._holds_seat:
             self.lobby.leave(self._hosted, self.role)
         self._hosted = None
 
@@ -87,7 +99,7 @@ class MatchHandler(SocketHandler, ABC):
             if self.role:
                 self.lobby.sit(hosted, self.role, self.caller)
             self.leave()
-            self._hosted = hosted
+            self._hosted, self._holds_seat = hosted, True
 
 
 class SeatHandler(MatchHandler):

@@ -95,7 +95,7 @@ def create_app(options: Options) -> FastAPI:
     @app.get("/web", include_in_schema=False)
     @app.get("/investigate", include_in_schema=False)
     async def home(request: Request) -> Response:
-        return RedirectResponse(f"/ui?{request.url.query}".removesuffix("?"), 302)
+        return RedirectResponse(f"ui?{request.url.query}".removesuffix("?"), 302)
 
     return app
 

@@ -12,10 +12,12 @@ const [WIDTH, HEIGHT, COLUMN, ROW, TOP, MARGIN] = [178, 34, 226, 40, 26, 3];
 const LONGEST_NAME = 26;
 const BOW = 26; // how far an edge within one column swings out
 
-export const dollars = (amount) => `$${Math.round(amount).toLocaleString("en-US")}`;
+export const dollars = (amount) => `${amount < -0.5 ? "−" : ""}$${Math.abs(Math.round(amount)).toLocaleString("en-US")}`;
 const tierOf = (resource) => TIERS.findIndex(([, types]) => types.includes(resource.resource_type));
 const isGateway = (resource) => resource.resource_type === "nat_gateway";
-const shortened = (name) => (name.length > LONGEST_NAME ? `${name.slice(0, LONGEST_NAME - 1)}…` : name);
+// Names differ at both ends, so the middle is what goes.
+const shortened = (name) =>
+  (name.length > LONGEST_NAME ? `${name.slice(0, LONGEST_NAME / 2 - 1)}…${name.slice(-LONGEST_NAME / 2)}` : name);
 
 /** Groups of resources that depend on each other. A gateway serves many, so it joins none. */
 function servicesOf(resources) {

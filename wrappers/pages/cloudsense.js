@@ -1,8 +1,10 @@
 import { accountGraph, dollars } from "./account-graph.js";
+import { ask, move, run } from "./game.js";
 import {
-  $, badge, button, choice, facts, field, fill, gauge, get, h, note, on, row, section, showDebrief,
-  showStats, signed, startWith, toneOf, words,
+  $, arrowKeys, badge, button, choice, facts, field, fill, gauge, h, note, on, revealSelected, row,
+  section, showStats, signed, toneOf, words,
 } from "./page.js";
+import { listed, showList } from "./resource-list.js";
 
 const ASK = "request_more_info";
 const LABELS = {
@@ -20,38 +22,83 @@ const HOW_TO_READ = "It is needed in the hours in which it did real work in the 
   + "housekeeping and calls from a system that has been shut down are not work. A size must cover the "
   + "highest month, apart from loads that will not come back.";
 const RISK_TONES = { none: "", low: "warn", medium: "warn", high: "bad", critical: "bad" };
+const MOST_MAPPED = 40; // a larger account's graph is drawn only when asked for
 
-let line, account, firstBill, done, selectedId, preview;
+let account, done, selectedId, actionType, affected;
+let previews = 0;
 
 const resourceOf = (id) => account.resources.find(({ resource_id }) => resource_id === id);
 const decisions = () => new Map(account.actions_taken
   .filter(({ action_type }) => action_type !== ASK)
   .map(({ resource_id, action_type }) => [resource_id, action_type]));
+const isAsked = (resource) => Boolean(resource.findings ?? resource.records);
 
-/** Choose a resource and a possible action, and ask the server what that could disturb. */
-async function select(id, action_type = "skip_resource") {
-  const asked = await line.ask("preview", { action_type, resource_id: id });
-  [selectedId, preview] = [id, { ...asked, action_type }];
-  const resource = resourceOf(id);
-  const { risk_level: risk, explanation, affected_resources: affected } = preview.blast_radius;
-  fill("graph", accountGraph(account.resources, { selectedId, affected, decisions: decisions(), select }));
-  showResource(resource);
-  $("decision").hidden = done || decisions().has(id);
-  fill("actions", Object.keys(LABELS).filter((type) => preview.action_types.includes(type)).map((type) =>
-    button(LABELS[type], () => select(id, type), type === action_type ? "focus chosen" : "")));
-  fill("config", Object.entries(preview.new_config).map(([key, allowed]) => configField(resource, key, allowed)));
-  fill("radius", note(`Blast radius: ${risk}. ${explanation}`, RISK_TONES[risk]));
-  const steps = action_type === ASK ? account.question_steps : 1;
-  fill("apply", `${LABELS[action_type]} (${steps} ${steps > 1 ? "steps" : "step"})`);
+function withStatus() {
+  const decided = decisions();
+  return account.resources.map((resource) =>
+    ({ ...resource, status: LABELS[decided.get(resource.resource_id)] ?? (isAsked(resource) ? "asked" : "") }));
 }
 
-/** A list of the allowed values, or a number where there is none. */
-function configField(resource, key, allowed) {
-  const control = allowed ? choice(key, allowed) : h("input", { name: key, type: "number", min: 1, required: true });
-  const advised = preview.action_type === "rightsize_resource" && resource.recommendation;
-  const value = (advised || resource.current_config)[key];
-  if (allowed ? allowed.includes(value) : value) control.value = value;
-  return field(words(key), control);
+/** What the server knows of a possible move, or nothing if a later one has been asked about. */
+async function preview(request) {
+  const number = ++previews;
+  const answer = await ask("preview", request);
+  return number === previews ? answer : null;
+}
+
+/** Choose a resource and a possible action. By default that is the one move that is not final. */
+async function select(id, action_type = isAsked(resourceOf(id)) ? "skip_resource" : ASK) {
+  const offered = await preview({ action_type, resource_id: id });
+  if (!offered) return;
+  const resource = resourceOf(id);
+  [selectedId, actionType, affected] = [id, action_type, offered.blast_radius.affected_resources];
+  showList(withStatus(), id, select);
+  revealSelected("resources");
+  showGraph();
+  showResource(resource);
+  $("controls").hidden = done || decisions().has(id);
+  fill("actions", Object.keys(LABELS).filter((type) => offered.action_types.includes(type)).map((type) =>
+    button(LABELS[type], () => select(id, type), type === action_type ? "focus chosen" : "")));
+  fill("config", Object.keys(offered.new_config).map((key) => configField(resource, key, offered)));
+  const steps = action_type === ASK ? account.question_steps : 1;
+  fill("apply", `${LABELS[action_type]} (${steps} ${steps > 1 ? "steps" : "step"})`);
+  await showOutlook();
+}
+
+function showGraph() {
+  fill("graph", $("map").open && accountGraph(account.resources, { selectedId, affected, decisions: decisions(), select }));
+}
+
+/** A size, another choice or a number, which starts at what is recommended or else as it is now. */
+function configField(resource, key, { new_config: choices, sizes, most }) {
+  const sizeOption = ({ name, vcpus, memory_gb: memory, price }) =>
+    h("option", { value: name }, `${name}: ${vcpus} vCPUs, ${memory} GB, ${dollars(price)}`);
+  const control = key === "instance_type" || key === "node_type" ? h("select", { name: key }, sizes.map(sizeOption))
+    : choices[key] ? choice(key, choices[key])
+    : h("input", { name: key, type: "number", min: 1, max: most[key], required: true });
+  const mildest = key === "schedule" ? choices[key].find((name) => name.includes("weekday")) : null;
+  const value = resource.recommendation?.[key] ?? mildest ?? resource.current_config[key];
+  if (choices[key] ? choices[key].includes(value) : value) control.value = value;
+  return field(choices[key] ? words(key) : `${words(key)} (1 to ${most[key]})`, control);
+}
+
+function chosenAction() {
+  const inputs = [...$("config").querySelectorAll("[name]")];
+  const entries = inputs.map(({ name, type, value }) => [name, type === "number" ? Number(value) : value]);
+  return { action_type: actionType, resource_id: selectedId, new_config: Object.fromEntries(entries) };
+}
+
+/** What the form as it stands would cost and could disturb. A refused move is caught here, free. */
+async function showOutlook() {
+  const outlook = await preview(chosenAction());
+  if (!outlook) return;
+  const { blast_radius: { risk_level: risk, explanation }, cost, error } = outlook;
+  const scaled = actionType === "enable_autoscaling" ? ", before autoscaling" : "";
+  fill("radius",
+    note(error, "bad"),
+    cost != null && note(`At list prices: ${dollars(resourceOf(selectedId).monthly_cost)} → ${dollars(cost)} a month${scaled}.`, "focus"),
+    note(`Blast radius: ${risk}. ${explanation}`, RISK_TONES[risk]));
+  $("apply").disabled = Boolean(error);
 }
 
 function showResource(resource) {
@@ -84,50 +131,47 @@ function showResource(resource) {
 
 const names = (ids) => ids.map((id) => resourceOf(id)?.name ?? id).join(", ") || "none";
 
-async function show(reply) {
+function news({ observation, reward }, earlierReports) {
+  const last = observation.actions_taken.at(-1);
+  const amount = done ? `The last reward settles all that was hidden: ${signed(reward)}.`
+    : last?.action_type === ASK ? "" : `Estimated reward ${signed(last?._raw_reward)}.`;
+  return [
+    observation.last_action_error ? note(observation.last_action_error, "bad")
+      : note(last ? `${LABELS[last.action_type]}: ${resourceOf(last.resource_id).name}. ${amount}` : observation.goal),
+    observation.warnings.slice(earlierReports).map((report) => note(report, "bad")),
+  ];
+}
+
+async function show(reply, isNew) {
+  const earlierReports = isNew ? 0 : account.warnings.length;
   [account, done] = [reply.observation, reply.done];
-  const saved = firstBill - account.monthly_cost_current;
+  if (isNew) [selectedId, affected, $("search").value, $("map").open] = [null, [], "", account.resources.length <= MOST_MAPPED];
+  const [saved, decided] = [reply.first_bill - account.monthly_cost_current, decisions()];
   showStats(
     ["Monthly bill", dollars(account.monthly_cost_current)],
     ["Saved, before any damage", dollars(saved), toneOf(Math.round(saved))],
     ["Looks possible", dollars(account.total_possible_savings)],
-    ["Decided", `${decisions().size} of ${account.resources.length}`],
+    ["Decided", `${decided.size} of ${account.resources.length}`],
     ["Steps left", account.max_steps - account.step_number]);
-  const open = account.resources.filter(({ resource_id }) => !decisions().has(resource_id));
-  const costliest = open.sort((a, b) => b.monthly_cost - a.monthly_cost)[0];
-  const stays = !costliest || (selectedId && !decisions().has(selectedId));
-  await select(stays ? selectedId : costliest.resource_id);
-  if (!done) return;
-  const debrief = await line.ask("debrief");
-  // The graph shows names, where the debrief gives ids.
-  for (const { cells } of debrief.panel.rows) cells[0] = resourceOf(cells[0])?.name ?? cells[0];
-  showDebrief(debrief);
+  fill("last", news(reply, earlierReports));
+  $("finish").disabled = done;
+  const isOpen = ({ resource_id }) => !decided.has(resource_id);
+  const next = listed(withStatus()).find(isOpen) ?? account.resources.find(isOpen) ?? account.resources[0];
+  // A replay follows the model, and a player moves on after a decision.
+  const followed = $("controls").inert && account.actions_taken.at(-1)?.resource_id;
+  await select(followed || (selectedId && (done || !decided.has(selectedId)) ? selectedId : next.resource_id));
 }
 
-on("decision", "submit", async () => {
-  const inputs = [...$("config").querySelectorAll("[name]")];
-  const new_config = Object.fromEntries(inputs.map(({ name, type, value }) =>
-    [name, type === "number" ? Number(value) : value]));
-  const { action_type } = preview;
-  const summary = `${LABELS[action_type]}: ${resourceOf(selectedId).name}.`;
-  $("apply").disabled = true;
-  try {
-    const reply = await line.ask("step", { action_type, resource_id: selectedId, new_config });
-    const error = reply.observation.last_action_error;
-    const paid = reply.done ? "The last reward settles all that was hidden:" : "Estimated reward";
-    const amount = reply.done ? reply.reward : reply.observation.actions_taken.at(-1)?._raw_reward;
-    fill("last", error ? note(error, "bad") : note(`${summary} ${paid} ${signed(amount)}.`),
-      reply.observation.warnings.slice(account.warnings.length).map((report) => note(report, "bad")));
-    await show(reply);
-  } finally {
-    $("apply").disabled = false;
-  }
-});
+/** The page shows names, where the debrief gives ids. */
+function annotate({ panel }) {
+  for (const { cells } of panel.rows) cells[0] = resourceOf(cells[0])?.name ?? cells[0];
+}
 
-await startWith(await get("/tasks"), async (newLine, request) => {
-  [line, selectedId] = [newLine, null];
-  const reply = await line.ask("reset", request);
-  firstBill = reply.observation.monthly_cost_current;
-  fill("last", note(reply.observation.goal));
-  await show(reply);
-});
+on("controls", "submit", () => move("step", chosenAction()));
+on("config", "input", showOutlook);
+on("search", "input", () => showList(withStatus(), selectedId, select));
+on("map", "toggle", showGraph);
+on("finish", "click", () => confirm("Finish now? Every undecided resource is kept as it is.") && move("finish"));
+arrowKeys("resources");
+
+await run({ show, annotate });

@@ -1,62 +1,66 @@
-import {
-  $, badge, fill, gauge, get, h, note, on, row, section, showDebrief, showStats, signed, startWith,
-  toneOf, words,
-} from "./page.js";
+import { move, run } from "./game.js";
+import { $, badge, fill, gauge, h, note, on, row, section, showStats, signed, toneOf } from "./page.js";
 
 const FULL_BAR = 0.25; // a reward this large fills its bar
-const FLAG_TONES = { empathic: "good", revealed_this_turn: "good" }; // the rest are mistakes
+const LONGEST_MESSAGE = 4000;
+const HINT = $("hint").textContent;
+const REMARKS = {
+  revealed_this_turn: ["they told you their concern", "good"],
+  advice_too_early: ["it jarred", "bad"],
+  interrogated: ["many questions at once", "warn"],
+  repetitive: ["said before", "bad"],
+};
+const UNHELPFUL = ["harmful", "invalid", "repetition", "small talk"];
 
-let line, rewards;
-
-function say(text, tone = "") {
-  $("chat").append(h("p", { class: `bubble ${tone}` }, text));
+function show({ observation, done, state, moves, metadata }, isNew) {
+  const lines = state.transcript.slice(isNew ? 0 : $("chat").children.length);
+  if (isNew) fill("chat");
+  $("chat").append(...lines.map(({ role, text }) => h("p", { class: role === "agent" ? "bubble focus" : "bubble" }, text)));
   $("chat").scrollTop = $("chat").scrollHeight;
-}
-
-function show({ observation, done }) {
-  const total = rewards.reduce((sum, { value }) => sum + value, 0);
-  say(observation.seeker_utterance);
+  fill("brief", observation.scenario_brief);
   showStats(
-    ["Turn", `${observation.turn} of ${observation.turn + observation.remaining_turns}`],
+    ["Turn", `${observation.turn} of ${state.max_turns}`],
     ["Stage", observation.stage_hint],
-    [done ? "Score" : "Reward so far", signed(total), toneOf(total)]);
+    [done ? "Score" : "Reward so far", signed(state.cumulative_reward), toneOf(state.cumulative_reward)]);
+  if (moves.length > 0) showBreakdown(metadata, moves);
+  else fill("breakdown", h("p", { class: "muted" }, "Reply to see how your message was read, and what it earned."));
   $("controls").disabled = done;
   $("message").focus({ preventScroll: true });
 }
 
-function showBreakdown({ reward_detail: detail, features, flags, error }) {
+function showBreakdown({ reward_detail: detail, flags, error }, moves) {
   const bar = (label, value) => gauge(label, Math.abs(value) / FULL_BAR, signed(value), toneOf(value));
-  const { length, ...moves } = features;
-  const named = (object) => Object.keys(object).filter((name) => object[name]);
   fill("breakdown",
     note(error, "bad"),
+    section("Your message was read as", row(
+      moves.map((name) => badge(name, UNHELPFUL.includes(name) ? "bad" : "focus")),
+      Object.entries(REMARKS).map(([flag, remark]) => flags[flag] && badge(...remark)))),
     section("Last turn",
       bar("Immediate", detail.immediate),
-      bar("Future-oriented", detail.future_oriented),
       bar("Penalties", -detail.penalties),
-      bar("Reward", detail.value)),
-    section("Your message was read as", row(
-      named(moves).map((name) => badge(words(name), "focus")),
-      named(flags).map((name) => badge(words(name), FLAG_TONES[name] ?? "bad")),
-      named({ ...moves, ...flags }).length === 0 && badge("none of the listed moves"))),
+      bar("Reward", detail.value),
+      bar("Future-oriented", detail.future_oriented)),
     section("Hidden effect on the seeker",
       gauge("Fit to the moment", detail.components.stage_fit),
       bar("Trust", detail.components.trust_delta),
-      bar("Relief", detail.components.distress_delta)),
-    section("Every turn", row(rewards.map(({ value }, turn) =>
-      badge(`${turn + 1}: ${signed(value)}`, toneOf(value))))));
+      bar("Relief", detail.components.distress_delta)));
 }
 
+/** The message to send, or nothing if it is blank or too long, which is then said beside it. */
+function checkedMessage() {
+  const message = $("message").value.trim();
+  const excess = [...message].length - LONGEST_MESSAGE;
+  fill("hint", excess > 0 ? badge(`${excess} characters over the limit of ${LONGEST_MESSAGE}`, "bad") : HINT);
+  return excess > 0 ? "" : message;
+}
+
+on("message", "input", checkedMessage);
+
 on("reply", "submit", async () => {
-  const message = $("message").value;
-  $("controls").disabled = true;
-  const reply = await line.ask("step", { message }).finally(() => ($("controls").disabled = false));
-  $("message").value = "";
-  rewards.push(reply.metadata.reward_detail);
-  say(message, "focus");
-  show(reply);
-  showBreakdown(reply.metadata);
-  if (reply.done) showDebrief(await line.ask("debrief"));
+  const [typed, message] = [$("message").value, checkedMessage()];
+  if (!message || !(await move("step", { message }))) return;
+  // Whatever was typed while the seeker answered is kept.
+  $("message").value = $("message").value.replace(typed, "");
 });
 
 on("message", "keydown", (event) => {
@@ -65,11 +69,4 @@ on("message", "keydown", (event) => {
   $("reply").requestSubmit();
 });
 
-await startWith((await get("/tasks")).tasks, async (newLine, request) => {
-  [line, rewards] = [newLine, []];
-  const reply = await line.ask("reset", request);
-  fill("chat");
-  fill("brief", reply.observation.scenario_brief);
-  fill("breakdown", h("p", { class: "muted" }, "Reply to see how your message was read, and what it earned."));
-  show(reply);
-});
+await run({ show });

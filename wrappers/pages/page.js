@@ -22,7 +22,21 @@ export const h = (tag, attributes, ...children) =>
   build(document.createElement(tag), attributes, children);
 export const svg = (tag, attributes, ...children) =>
   build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
-export const fill = (id, ...children) => $(id).replaceChildren(...present(children));
+
+const CONTROLS = ":is(button, input, select, textarea, a):not(:disabled, [tabindex='-1'])";
+const nameOf = (control) => control.dataset.key ?? (control.name || control.ariaLabel || control.textContent);
+
+/** Replace an element's children. The keyboard's focus stays on the same control, or near it. */
+export function fill(id, ...children) {
+  const [parent, focused] = [$(id), document.activeElement];
+  const [hadFocus, top] = [parent !== focused && parent.contains(focused), parent.scrollTop];
+  parent.replaceChildren(...present(children));
+  parent.scrollTop = top;
+  if (!hadFocus) return;
+  const controls = [...parent.querySelectorAll(CONTROLS)];
+  (controls.find((control) => nameOf(control) === nameOf(focused)) ?? controls[0])?.focus({ preventScroll: true });
+}
+
 export const on = (id, event, listener) => $(id).addEventListener(event, reporting(listener));
 
 export const badge = (text, tone = "") => h("span", { class: `badge ${tone}` }, text);
@@ -52,22 +66,44 @@ export function gauge(label, share, text = percent(share), tone = "") {
     h("span", {}, label), h("div", { class: "track" }, bar), h("span", {}, text));
 }
 
+/** On a narrow screen each row becomes a card, whose cells are labelled by `data-column`. */
 export function table(columns, rows) {
-  return h("div", { class: "scroll" }, h("table", {},
-    h("tr", {}, columns.map((column) => h("th", {}, column))),
-    rows.map(({ cells, tone }) => h("tr", { class: tone }, cells.map((cell) => h("td", {}, cell))))));
+  return h("div", { class: "scroll" }, h("table", { class: "report" },
+    h("tr", {}, columns.map((column, index) =>
+      h("th", { class: rows.every(({ cells }) => FIGURE.test(cells[index])) && "figure" }, column))),
+    rows.map(({ cells, tone }) => h("tr", { class: tone }, cells.map((cell, index) =>
+      h("td", { "data-column": columns[index], class: FIGURE.test(cell) && "figure" }, cell))))));
 }
 
-/** A node of a graph that can be chosen with the mouse or the keyboard. */
+const FIGURE = /^[-+$\d,.%]+$/;
+
+/** One Tab stop for a list of buttons, among which the arrow keys move. */
+export function arrowKeys(id) {
+  on(id, "keydown", (event) => {
+    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    const items = [...$(id).querySelectorAll("[data-key]")];
+    if (!step || !items.includes(event.target)) return;
+    event.preventDefault();
+    const next = items[items.indexOf(event.target) + step];
+    next?.focus();
+    next?.click();
+  });
+}
+
+/** Scroll a list, but not the page, until its selected item shows. */
+export function revealSelected(id) {
+  const [list, item] = [$(id), $(id).querySelector(".selected")];
+  if (!item) return;
+  const [outer, inner] = [list.getBoundingClientRect(), item.getBoundingClientRect()];
+  if (inner.top < outer.top || inner.bottom > outer.bottom) list.scrollTop += inner.top - outer.top - outer.height / 3;
+}
+
+/** A node of a graph that can be clicked. The list beside each graph serves the keyboard. */
 export function graphNode({ label, x, y, tone, selected, select }, ...children) {
   return svg("g", {
     class: `node ${tone} ${selected ? "selected" : ""}`,
     transform: `translate(${x} ${y})`,
-    role: "button",
-    tabindex: 0,
-    "aria-label": label,
     click: select,
-    keydown: (event) => event.key === "Enter" && select(),
   }, svg("title", {}, label), children);
 }
 
@@ -77,17 +113,29 @@ export function showStats(...stats) {
     h("div", { class: `card ${tone}` }, h("h3", {}, label), h("b", {}, value))));
 }
 
-export function showDebrief({ seed, score, panel }) {
+const panelParts = (panel) => [
+  h("div", { class: "stack tight" },
+    panel.lines.map((line) => h("p", {}, line)),
+    panel.gauges.map(({ label, share }) => gauge(label, share))),
+  panel.rows.length > 0 && table(panel.columns, panel.rows),
+];
+
+export function showDebrief({ seed, score, panel, scorecard }) {
   fill("debrief",
     h("div", { class: "spread" },
-      h("h2", {}, panel.title),
+      h("h2", {}, scorecard.title),
       row(badge(`seed ${seed}`), badge(`score ${score.toFixed(3)}`, toneOf(score)))),
-    h("div", { class: "stack tight" },
-      panel.lines.map((line) => h("p", {}, line)),
-      panel.gauges.map(({ label, share }) => gauge(label, share))),
-    panel.rows.length > 0 && table(panel.columns, panel.rows));
+    panelParts(scorecard),
+    h("h2", {}, "What was hidden"),
+    panelParts(panel));
   $("debrief").hidden = false;
-  $("debrief").scrollIntoView({ behavior: "smooth", block: "nearest" });
+  $("debrief").focus({ preventScroll: true });
+  $("debrief").scrollIntoView({ behavior: "smooth", block: "start" });
+}
+
+export function showProblem(message) {
+  fill("problem", message);
+  $("problem").hidden = !message;
 }
 
 /** Wrap a listener so that its failure is shown on the page. */
@@ -97,72 +145,7 @@ export function reporting(listener) {
     try {
       await listener(event);
     } catch (error) {
-      fill("problem", error.message);
-      $("problem").hidden = false;
+      showProblem(error.message);
     }
   };
-}
-
-// The origin leaves out any password in the address, which `fetch` would refuse.
-export const get = async (path) => (await fetch(location.origin + path)).json();
-
-/** A socket that answers each request in turn. */
-export class Line {
-  #waiting = [];
-
-  constructor(path) {
-    this.socket = new WebSocket(location.origin.replace("http", "ws") + path);
-    this.settled = new Promise((resolve) => {
-      this.socket.onopen = resolve;
-      this.socket.onclose = () => {
-        resolve();
-        this.#waiting.splice(0).forEach((answer) => answer(CLOSED));
-      };
-    });
-    this.socket.onmessage = ({ data }) => this.#waiting.shift()?.(JSON.parse(data));
-  }
-
-  async ask(type, data = {}) {
-    await this.settled;
-    const reply = this.socket.readyState !== WebSocket.OPEN ? CLOSED : await new Promise((answer) => {
-      this.#waiting.push(answer);
-      this.socket.send(JSON.stringify({ type, data }));
-    });
-    if (reply.type === "error") throw new Error(reply.data.message);
-    $("problem").hidden = true;
-    return reply.data;
-  }
-
-  close() {
-    this.socket.onmessage = this.socket.onclose = null;
-    this.socket.close();
-  }
-}
-
-const CLOSED = { type: "error", data: { message: "The connection has closed. Start a new episode." } };
-
-/**
- * Set up the header's form, and start an episode now and on each submit.
- * `start(line, request)` gets a new socket to `pathOf(form values)` and the keys of its reset.
- */
-export async function startWith(tasks, start, pathOf = () => "/ws") {
-  const form = $("start");
-  let line;
-  form.prepend(
-    field("Task", h("select", { name: "task_id" },
-      tasks.map(({ id, difficulty }) => h("option", { value: id }, `${id} (${difficulty})`)))),
-    // Text, because a number input would round a long seed.
-    field("Seed", h("input", { name: "seed", placeholder: "random", inputmode: "numeric", pattern: "[0-9]*" })));
-  for (const [name, value] of new URLSearchParams(location.search)) {
-    if (form.elements[name]) form.elements[name].value = value;
-  }
-  const begin = async () => {
-    const request = Object.fromEntries([...new FormData(form)].filter(([, value]) => value));
-    line?.close();
-    line = new Line(pathOf(request));
-    $("debrief").hidden = true;
-    await start(line, request);
-  };
-  on("start", "submit", begin);
-  await reporting(begin)();
 }

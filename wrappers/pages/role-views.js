@@ -59,7 +59,10 @@ export function auditorView({ full_episode_record: record, investigation_data_se
       findings: seen[id],
       facts: {
         category: ad.category,
-        truth: ad.fraud_type || ad.ground_truth,
+        truth: ad.ground_truth,
+        account_age_days: ad.account_age_days,
+        shared_identifiers: ad.shared_identifiers.join(", ") || "none",
+        citable: Object.entries(rulings.get(id)?.citable ?? {}).map(([tool, ids]) => [tool, ...ids].join(" ")).join("; ") || null,
         landing_page: ad.landing_page_blurb || null,
         targeting: ad.targeting_summary || null,
         confidence: rulings.get(id)?.confidence.toFixed(2),

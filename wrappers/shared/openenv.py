@@ -13,6 +13,7 @@ from casework.llm.mcp_tools import call_tool
 from wrappers.shared import mcp
 from wrappers.shared.http import read_json
 from wrappers.shared.messages import dumps, parse, validate
+from wrappers.shared.page import add_page_routes
 from wrappers.shared.refusals import Cause
 from wrappers.shared.resets import Worlds
 from wrappers.shared.session import Session, SessionT, no_episode
@@ -148,6 +149,7 @@ def add_openenv_routes(
     new_handler: Callable[[HTTPConnection], EpisodeHandler[Any]],
 ) -> None:
     sessions = mcp.McpSessions(sockets.options, new_handler)
+    add_page_routes(app, kind.game, sockets, new_handler)
 
     @app.websocket("/ws")
     async def play(socket: WebSocket) -> None:

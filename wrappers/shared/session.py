@@ -87,6 +87,10 @@ class Session(ABC, Generic[EpisodeT]):
         """What a reply says beside the observation."""
         return {"seed": self.world.seed} if self.done else {}
 
+    def page_notes(self) -> dict[str, Any]:
+        """What a page needs beyond the reply, to draw the episode without having followed it."""
+        return {}
+
     def reply(self, info_key: str = "metadata") -> str:
         """The observation in OpenEnv's envelope."""
         rest = dumps({"reward": self.episode.last_reward, "done": self.done, info_key: self.info()})

@@ -10,6 +10,7 @@ from fraudarena.arena.baselines import BASELINES
 from fraudarena.arena.baselines.typed import investigator_reference
 from fraudarena.arena.match import Match
 from fraudarena.arena.match.actions import typed_action
+from fraudarena.arena.match.scorecard import scorecard
 from fraudarena.arena.numeric import ACTION_NAMES, IDLE_ACTIONS, RULES
 from fraudarena.arena.seats.players import check_name, player
 from fraudarena.arena.seats.rules import SEAT_RULES, drawn_opponent
@@ -91,6 +92,7 @@ def seat_of(role: int) -> Game:
         baselines=BASELINES[role] | (SEAT_ONLY if role == INVESTIGATOR else {}),
         panel=partial(panels.panel, role),
         debrief=panels.debrief,
+        scorecard=lambda episode: scorecard(episode.match, name),
         rules_revision=RULES_REVISION,
         seat=seat,
         role=name,
