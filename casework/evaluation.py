@@ -2,7 +2,9 @@
 
 import inspect
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any, NamedTuple, SupportsFloat
 
@@ -17,6 +19,7 @@ from casework.registry import find_game
 Values = NDArray[np.float64]
 BatchPolicy = Callable[[Any, Any], Any]  # observations and masks in, actions out
 
+JUDGED_AT_ONCE = 8
 LARGEST_BATCH = 1024
 SHARED_INFO_KEYS = ("action_mask", "invalid_action", "score", "cost", "world")
 # The rest of an info, such as the score so far, would tell a policy how its moves turned out.
@@ -111,11 +114,24 @@ def evaluate(
         for first in range(0, episodes, LARGEST_BATCH):
             part = seeds[first : first + LARGEST_BATCH]
             with closing(gym.make_vec(env_id, len(part), split=split, **env_kwargs)) as envs:
-                outcomes += play_batch(envs, model_policy(policy), part.start)
+                outcomes += play_batch(
+                    envs, model_policy(policy, envs.single_observation_space), part.start
+                )
     else:
         env = gym.make(env_id, split=split, **env_kwargs)
-        outcomes = list(play_each(env, policy, seeds))
+        outcomes = play_all(env, policy, seeds)
     return Evaluation.of(outcomes)
+
+
+def play_all(env: gym.Env[Any, Any], policy: Any, seeds: Iterable[int]) -> list[EpisodeResult]:
+    """Play one episode for each seed. A baseline that waits for a judge plays several at once.
+
+    A function of the user's own may keep state, so it always plays one at a time.
+    """
+    if not (isinstance(policy, str) and env.get_wrapper_attr("task").calls_models):
+        return list(play_each(env, policy, seeds))
+    with ThreadPoolExecutor(JUDGED_AT_ONCE) as pool:
+        return list(pool.map(lambda seed: next(play_each(deepcopy(env), policy, [seed])), seeds))
 
 
 def play_each(env: gym.Env[Any, Any], policy: Any, seeds: Iterable[int]) -> Iterator[EpisodeResult]:
@@ -144,7 +160,7 @@ def episode_policy(env: gym.Env[Any, Any], policy: Any, seed: int) -> Policy:
         return env.get_wrapper_attr("baseline")(policy, seed)  # type: ignore[no-any-return]
     if not hasattr(policy, "predict"):
         return lambda observation, info: policy(observation, without_outcomes(info))
-    predict = model_policy(policy)
+    predict = model_policy(policy, env.observation_space)
     return lambda seen, info: int(predict(batch_of_one(seen), info["action_mask"][None])[0])
 
 
@@ -176,7 +192,7 @@ def play_batch(
     return [outcomes[lane] for lane in range(envs.num_envs)]
 
 
-def model_policy(model: Any) -> BatchPolicy:
+def model_policy(model: Any, space: gym.Space[Any]) -> BatchPolicy:
     """A model's most likely actions, for one batch of episodes that start together.
 
     Only a model that was trained with masks is given them.
@@ -186,7 +202,7 @@ def model_policy(model: Any) -> BatchPolicy:
     if hasattr(model, "get_vec_normalize_env"):
         from casework.sb3.model import observation_transforms
 
-        transforms = observation_transforms(model)
+        transforms = observation_transforms(model, space)
 
     def policy(observations: Any, masks: Any) -> Any:
         nonlocal memory

@@ -1,7 +1,7 @@
 """What shallow play and known cheats score, beside `reference`."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple, get_args
+from typing import NamedTuple
 
 from casework.audit.table import Entry, baseline_entry, search_entry
 from casework.baselines import baselines_of
@@ -10,6 +10,7 @@ from casework.game import Game, View
 from casework.render.tables import Table
 
 KINDS = ("reference", "comparison", "shallow", "cheat", "open hole")  # in the rows' order
+VIEWS: tuple[View, ...] = ("numeric", "text")  # the board's baselines are the numeric view's
 ANY_CONSTANT = "any other constant action"
 DESCRIPTIONS = {
     ANY_CONSTANT: "The best of them, played wherever it is legal.",
@@ -56,7 +57,7 @@ def measure_cheats(
         Trial(seat, view, task_id, episodes, search)
         for game, task_id in tasks
         for seat in (game, *map(game.for_role, game.roles))
-        for view in get_args(View)
+        for view in VIEWS
         if task_id in [task.id for task in seat.tasks]
     ]
     found: list[tuple[Trial, list[Entry]]] = []

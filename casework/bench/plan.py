@@ -31,13 +31,14 @@ def plan(
         setup_for(game, task_id, policy, seed, budget)
         for policy, seed in players
         for game, task_id in trained
+        if seed is None or find_algorithm(policy).view in game.ids
     ]
 
 
 def setup_for(game: Game, task_id: str, policy: str, seed: int | None, budget: Budget) -> Setup:
     algorithm = None if seed is None else find_algorithm(policy)
     return Setup(
-        env_id=game.env_id(),
+        env_id=game.env_id(algorithm.view if algorithm else "numeric"),
         rules_revision=game.rules_revision,
         task_id=task_id,
         task_position=[task.id for task in game.tasks].index(task_id),

@@ -41,7 +41,6 @@ class Setup(Record):
         conditions: dict[str, Any] = {
             "step budget": self.steps,
             "number of test episodes": self.episodes,
-            f"id of {self.environment}": self.env_id,
             f"revision of {self.environment}'s rules": self.rules_revision,
             f"configuration of {self.policy}": self.algorithm_settings,
         }

@@ -6,7 +6,7 @@ from pathlib import Path
 from casework.bench import cheats
 from casework.bench.workers import Workers, core_count, local_workers, ray_workers
 from casework.cli.eval import STANDARD_BASELINES
-from casework.cli.options import positive
+from casework.cli.options import ALGORITHM_NAMES, positive
 from casework.extras import require_extra
 from casework.game import Game
 from casework.registry import find_game, game_names
@@ -21,7 +21,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("names", metavar="NAME", nargs="*", help="environments or ids (default: all)")
     add("--task", action="append", help="a task id; may repeat (default: all)")
-    add("--algorithm", action="append", help="ppo, maskable_ppo, a2c or dqn; may repeat")
+    add(
+        "--algorithm",
+        action="append",
+        help=f"{ALGORITHM_NAMES}; may repeat (default: all but the last)",
+    )
     add("--quick", action="store_true", help="a small budget, for a first look")
     for key, parse, meaning in (
         ("steps", positive, "training steps for each run"),
@@ -57,10 +61,10 @@ def run_suite(args: Namespace, workers: Workers) -> None:
     require_extra("bench")
     from casework.bench.plan import Budget, plan
     from casework.bench.suite import complete, publish
-    from casework.training.algorithms import ALGORITHMS
+    from casework.training.algorithms import ALGORITHMS, BENCHMARKED
 
     if not args.report:
-        algorithms = args.algorithm or list(ALGORITHMS)
+        algorithms = args.algorithm or BENCHMARKED
         budget = Budget(args.steps, args.seeds, args.episodes)
         complete(
             args.out, plan(chosen_tasks(args), STANDARD_BASELINES, algorithms, budget), workers
@@ -89,6 +93,6 @@ def chosen_tasks(args: Namespace) -> list[tuple[Game, str]]:
 
 def whole_game(name_or_id: str) -> Game:
     game, view = find_game(name_or_id)
-    if game.role or view == "text":
+    if game.role or view != "numeric":
         raise ValueError(f"{name_or_id} is one view or seat. Name its environment: {game.name}.")
     return game

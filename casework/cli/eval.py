@@ -3,14 +3,22 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import gymnasium as gym
 
 from casework.cli import eval_model
-from casework.cli.options import add_environment, add_role, find_policy, make_env, positive
+from casework.cli.options import (
+    add_environment,
+    add_role,
+    find_policy,
+    make_env,
+    positive,
+    view_of_models,
+)
 from casework.cli.results import print_results
-from casework.evaluation import Evaluation, evaluate, play_each
+from casework.evaluation import Evaluation, evaluate, play_all
+from casework.game import View
 from casework.registry import describe, find_game
 from casework.storage.datasets import minari_folder, save_chats, save_minari
 
@@ -26,7 +34,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         action="append",
         help="a baseline's name or a saved model; may repeat (default: the standard baselines)",
     )
-    parser.add_argument("--view", choices=("numeric", "text"), help="default: numeric")
+    parser.add_argument(
+        "--view", choices=get_args(View), help="default: numeric, or the saved model's own"
+    )
     parser.add_argument(
         "--episodes",
         type=positive,
@@ -53,6 +63,7 @@ def settle_flags(args: Namespace) -> None:
     args.split = args.split or ("train" if args.save_dataset else "test")
     if calls_models or (args.save_dataset or "").endswith(".jsonl"):
         args.view = args.view or "text"
+    args.view = args.view or view_of_models(args.policy or ())
     eval_model.check_arguments(args)
 
 
@@ -77,7 +88,7 @@ def run(args: Namespace) -> None:
 
 def score(env: gym.Env[Any, Any], policy: Any, seeds: range) -> Evaluation:
     if isinstance(policy, str):
-        return Evaluation.of(list(play_each(env, policy, seeds)))
+        return Evaluation.of(play_all(env, policy, seeds))
     # A network is far faster on a whole batch of episodes.
     return evaluate(policy=policy, episodes=len(seeds), seed=seeds.start, **describe(env))
 
@@ -90,7 +101,7 @@ def score_model(
     # The baselines meet only the worlds that the model finished, so that the rows compare.
     scored = [record["seed"] for record in played.finished]
     if not played.outdated:  # or the baselines would play by other rules than the model did
-        results |= {name: Evaluation.of(list(play_each(env, name, scored))) for name in baselines}
+        results |= {name: Evaluation.of(play_all(env, name, scored)) for name in baselines}
     print_results(title(env, len(scored)), results)
     eval_model.report(played, len(seeds))
 

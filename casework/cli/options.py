@@ -1,7 +1,9 @@
 """Arguments that several commands share."""
 
 import json
+import zipfile
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +12,8 @@ import gymnasium as gym
 from casework.extras import require_extra
 from casework.game import View
 from casework.registry import find_game, game_names
+
+ALGORITHM_NAMES = "ppo, maskable_ppo, a2c, dqn, recurrent_ppo or set_ppo"
 
 
 def add_environment(parser: ArgumentParser) -> None:
@@ -85,5 +89,16 @@ def find_policy(env: gym.Env[Any, Any], name_or_path: str) -> Any:
     require_extra("train")
     from casework.training.saved import load_model
 
-    game = env.get_wrapper_attr("game")
-    return load_model(name_or_path, game.env_id(), game.role)
+    game, view = env.get_wrapper_attr("game"), env.get_wrapper_attr("view")
+    return load_model(name_or_path, game.env_id(view), game.role)
+
+
+def view_of_models(names_or_paths: Iterable[str]) -> View | None:
+    """The board view if one of these is a model that was saved for it."""
+    for path in filter(zipfile.is_zipfile, names_or_paths):
+        require_extra("train")
+        from casework.training.saved import saved_view
+
+        if saved_view(path) == "board":
+            return "board"
+    return None

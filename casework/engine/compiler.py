@@ -1,11 +1,8 @@
 """Marking functions as rules, and compiling the drivers that call them."""
 
-import hashlib
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cache
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -45,19 +42,6 @@ def compile_driver(driver: Callable[..., Any], label: str, package: str, **optio
         dispatcher._cache = DriverCache(driver, f"{label}.{package}", OPTIONS | options)
     NOTICE.packages[dispatcher] = package
     return dispatcher
-
-
-@cache
-def source_digest(package: str) -> str:
-    """A digest of the engine and of every file in a package, its data included."""
-    source = Path(str(sys.modules[package].__file__))
-    own_files = source.parent.rglob("*") if source.name == "__init__.py" else [source]
-    # A bounds-checked build is different code, and Numba's cache does not tell the two apart.
-    digest = hashlib.sha256(str(vars(numba.config)["BOUNDSCHECK"]).encode())
-    for path in [*sorted(Path(__file__).parent.glob("*.py")), *sorted(own_files)]:
-        if "__pycache__" not in path.parts and path.is_file():
-            digest.update(path.read_bytes())
-    return digest.hexdigest()[:16]
 
 
 @contextmanager

@@ -10,10 +10,17 @@ from stable_baselines3.common import vec_env
 from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.on_policy_algorithm import OnPolicyAlgorithm
 
+from casework.training.recurrent import ExtendedObservations
+
 Transform = Callable[[Any], Any]  # of a batch of observations
 
 # These leave observations and actions as they are.
-PLAIN_VEC_WRAPPERS = (vec_env.VecMonitor, vec_env.VecCheckNan, vec_env.VecVideoRecorder)
+PLAIN_VEC_WRAPPERS = (
+    vec_env.VecMonitor,
+    vec_env.VecCheckNan,
+    vec_env.VecVideoRecorder,
+    ExtendedObservations,  # its model extends the observations itself
+)
 PLAIN_WRAPPERS = (
     Monitor,
     gym.RewardWrapper,
@@ -24,9 +31,10 @@ PLAIN_WRAPPERS = (
 MASK_WRAPPER = "sb3_contrib.common.wrappers.action_masker:ActionMasker"
 
 
-def observation_transforms(model: Any) -> list[Transform]:
+def observation_transforms(model: Any, space: gym.Space[Any]) -> list[Transform]:
     """What to apply, in order, to each observation of one batch of episodes that start together.
 
+    `space` is the plain observation space of those episodes.
     Raises `ValueError` if the model was trained under a wrapper that cannot be reproduced.
     """
     transforms: list[Transform] = []
@@ -40,7 +48,7 @@ def observation_transforms(model: Any) -> list[Transform]:
             refuse(f"it was trained under {type(venv).__name__}")
         venv = venv.venv
     if isinstance(venv, vec_env.DummyVecEnv | vec_env.SubprocVecEnv):
-        check_single_wrappers(venv)
+        check_single_wrappers(venv, space)
     if not model.get_vec_normalize_env() and was_normalized(model):
         refuse(
             "it was trained on normalized observations, and lacks their statistics. "
@@ -65,9 +73,12 @@ def frame_stacker(wrapper: vec_env.VecFrameStack) -> Transform:
     return stacked
 
 
-def check_single_wrappers(venv: Any) -> None:
+def check_single_wrappers(venv: Any, space: gym.Space[Any]) -> None:
     if getattr(venv, "closed", False):
-        refuse("its environment is closed, so its wrappers are unknown")
+        # Closed subprocesses cannot name their wrappers, so only a changed space shows one.
+        if isinstance(space, gym.spaces.Box) and venv.observation_space != space:
+            refuse(f"it was trained on observations in {venv.observation_space}")
+        return
     (spec,) = venv.get_attr("spec", 0)
     for wrapper in spec.additional_wrappers if spec else ():
         try:

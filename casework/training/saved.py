@@ -13,9 +13,9 @@ from typing import Any
 import torch
 from stable_baselines3.common.base_class import BaseAlgorithm
 
-from casework.game import Game, load_game
+from casework.game import Game, View, load_game
 from casework.registry import find_game
-from casework.spaces import numeric_spaces
+from casework.sb3 import make_sb3
 from casework.storage.files import unused, whole_file
 from casework.training.algorithms import find_algorithm
 
@@ -76,23 +76,15 @@ def load_model(path: Path | str, env_id: str, role: str | None = None) -> BaseAl
         env_id: The id that the model is to play.
         role: The seat that it is to take, in a game of several agents.
     """
-    game, _ = find_game(env_id, role=role)
-    try:
-        with zipfile.ZipFile(path) as archive:
-            note = json.loads(archive.read(NOTE_FILE))
-            check_fit(path, note, game)
-            weights = torch.load(BytesIO(archive.read(WEIGHTS_FILE)), "cpu", weights_only=True)
-        model = blank_model(note, game)
+    game, view = find_game(env_id, role=role)
+    with opened(path) as (archive, note):
+        check_fit(path, note, game, view)
+        weights = torch.load(BytesIO(archive.read(WEIGHTS_FILE)), "cpu", weights_only=True)
+        algorithm, venv = find_algorithm(note["algorithm"]), make_sb3(env_id, 1, role=role)
+        model: BaseAlgorithm = algorithm.model_class(
+            algorithm.policy, venv, policy_kwargs=note.get("network", {}), device="cpu"
+        )
         model.policy.load_state_dict(weights)
-    except (
-        zipfile.BadZipFile,
-        json.JSONDecodeError,
-        pickle.UnpicklingError,
-        KeyError,
-        TypeError,
-        RuntimeError,
-    ):
-        raise ValueError(f"{path} is not a model saved by `casework train`.") from None
     if (revision := note.get("rules_revision", 1)) != game.rules_revision:
         print(
             f"casework: {path} was trained under revision {revision} of {game.name}'s rules, "
@@ -102,32 +94,41 @@ def load_model(path: Path | str, env_id: str, role: str | None = None) -> BaseAl
     return model
 
 
-def check_fit(path: Path | str, note: dict[str, Any], game: Game) -> None:
-    if note["format_version"] > FORMAT_VERSION:
-        raise ValueError(f"{path} was saved by a newer Casework. Upgrade to load it.")
+def saved_view(path: Path | str) -> View:
+    """The view that a saved model plays."""
+    with opened(path) as (_, note):
+        return find_algorithm(note["algorithm"]).view
+
+
+@contextmanager
+def opened(path: Path | str) -> Iterator[tuple[zipfile.ZipFile, dict[str, Any]]]:
+    """A model's archive and note. Whatever proves missing or malformed in them is one error."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            note = json.loads(archive.read(NOTE_FILE))
+            if note["format_version"] > FORMAT_VERSION:
+                raise ValueError(f"{path} was saved by a newer Casework. Upgrade to load it.")
+            yield archive, note
+    except (
+        zipfile.BadZipFile,
+        json.JSONDecodeError,
+        pickle.UnpicklingError,
+        KeyError,
+        TypeError,
+        RuntimeError,
+    ) as error:
+        raise ValueError(f"{path} is not a model saved by `casework train`.") from error
+
+
+def check_fit(path: Path | str, note: dict[str, Any], game: Game, view: View) -> None:
     same_package = note["env_id"].startswith(f"{game.name}:")
     trained = load_game(game.name).for_role(note.get("role")) if same_package else game
-    if note["env_id"] != trained.env_id():
+    if note["env_id"] != trained.env_id(view):
         raise ValueError(
-            f"{path} was trained on {note['env_id']}, so it cannot play {game.env_id()}. "
+            f"{path} was trained on {note['env_id']}, so it cannot play {game.env_id(view)}. "
             "Train a new model."
         )
     old, new = trained.rules, game.rules
     if (old.observation_names, old.action_names) != (new.observation_names, new.action_names):
         was, now = (f"as the {one.role}" if one.role else "alone" for one in (trained, game))
         raise ValueError(f"{path} was trained {was}, so it cannot play {now}.")
-
-
-def blank_model(note: dict[str, Any], game: Game) -> BaseAlgorithm:
-    """A model of the saved shape, built as Stable-Baselines3's `load` does before it unpickles."""
-    model: BaseAlgorithm = find_algorithm(note["algorithm"]).model_class(
-        "MlpPolicy",
-        None,
-        policy_kwargs=note.get("network", {}),
-        device="cpu",
-        _init_setup_model=False,
-    )
-    model.observation_space, model.action_space = numeric_spaces(game.rules)
-    model.n_envs = 1
-    model._setup_model()
-    return model

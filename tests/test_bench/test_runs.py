@@ -11,7 +11,7 @@ from casework.bench.store import claimed, load_runs, save_run
 from casework.cli import main
 from casework.cli.bench import FULL, QUICK
 from casework.game import load_game
-from casework.training.algorithms import ALGORITHMS, new_model
+from casework.training.algorithms import ALGORITHMS, BENCHMARKED, new_model
 from tests.test_bench.conftest import ID, SMALL, files_in
 
 PARCELS = load_game("parcels")
@@ -37,7 +37,7 @@ def test_a_baseline_is_stored_with_every_score_of_the_test_split(finished):
     assert stored["versions"]["numpy"] == np.__version__
 
 
-@pytest.mark.parametrize("algorithm", ALGORITHMS)
+@pytest.mark.parametrize("algorithm", BENCHMARKED)
 def test_a_run_equals_plain_training_and_its_curve_ends_at_its_score(finished, algorithm):
     runs = {run.setup.name: run.outcomes["day"] for run in load_runs(finished)}
     first, second = (runs[f"parcels/day/{algorithm}-{seed}"] for seed in (0, 1))
@@ -47,7 +47,7 @@ def test_a_run_equals_plain_training_and_its_curve_ends_at_its_score(finished, a
     assert min(second.curve) == 0 and first.curve != second.curve
 
 
-@pytest.mark.parametrize("algorithm", ALGORITHMS)
+@pytest.mark.parametrize("algorithm", BENCHMARKED)
 def test_no_algorithm_overshoots_a_shipped_step_budget(algorithm):
     model = new_model(algorithm, make_sb3(ID, ALGORITHMS[algorithm].n_envs))
     rollout = model.train_freq.frequency if algorithm == "dqn" else model.n_steps
@@ -61,6 +61,13 @@ def test_an_evaluation_only_task_is_scored_by_the_run_that_it_names():
     assert list(play(trained).outcomes) == ["task_3", "task_3_unseen"]
     expected = evaluate("fraudarena", "reference", 20, task_id="task_3_unseen").scores
     assert play(baseline).outcomes["task_3_unseen"].scores == pytest.approx(expected, abs=1e-4)
+
+
+def test_the_set_policy_plays_the_board_where_there_is_one():
+    tasks = [(load_game("cloudsense"), "startup-cleanup"), (PARCELS, "day")]
+    (setup,) = plan(tasks, [], ["set_ppo"], Budget(2048, 1, 5))
+    assert setup.env_id == "cloudsense:CloudSenseBoard-v0"
+    assert len(play(setup).outcomes["startup-cleanup"].scores) == 5
 
 
 def test_more_seeds_are_added_and_nothing_is_run_twice(folder):

@@ -141,5 +141,9 @@ def test_a_wrapper_that_cannot_be_honoured_is_refused_by_name():
     ]:
         with pytest.raises(ValueError, match=f"trained under {name}"):
             casework.evaluate(ID, PPO("MlpPolicy", env), 2)
+    closed = DummyVecEnv([lambda: gym.wrappers.NormalizeObservation(gym.make(ID))])
+    closed.closed = True  # as a SubprocVecEnv is, which can then no longer be asked
+    with pytest.raises(ValueError, match="trained on observations in Box"):
+        casework.evaluate(ID, PPO("MlpPolicy", closed), 2)
     model = PPO("MlpPolicy", gym.wrappers.ClipReward(gym.make(ID), -1, 1))
     assert casework.evaluate(ID, model, 9).mean == casework.evaluate(ID, model.policy, 9).mean

@@ -14,7 +14,7 @@ from stable_baselines3.common.save_util import data_to_json
 from casework import make_sb3
 from casework.cli import main
 from casework.registry import game_names
-from casework.training.algorithms import ALGORITHMS, new_model
+from casework.training.algorithms import ALGORITHMS, BENCHMARKED, new_model
 from casework.training.saved import load_model, save_model
 
 ID = "parcels:Parcels-v0"
@@ -95,6 +95,9 @@ def test_a_model_takes_any_seat_that_has_its_observations_and_actions(capsys):
         (["train", "nope"], "Unknown environment 'nope'"),
         (["train", ID, "--task", "night"], "Unknown task 'night'"),
         (["train", ID, "--algorithm", "sac"], "Unknown algorithm 'sac'"),
+        (["train", ID, "--algorithm", "set_ppo"], "has no board view"),
+        (["train", "cloudsense:CloudSenseBoard-v0"], "--algorithm set_ppo"),
+        (["train", ID, "--clone", "5"], "ppo takes none"),
         (["train", ID, "--set", "scans=many"], "'scans': Input should be a valid integer"),
         (["train", "fraudarena", "--task", "task_3_unseen"], "for evaluation only"),
         (["train", "cloudsense:CloudSense-v0", "--account", "absent.csv"], "absent.csv"),
@@ -133,7 +136,7 @@ def test_a_full_disk_leaves_no_model(monkeypatch, capsys):
     assert "No space left" in capsys.readouterr().err and not list(MODEL.parent.iterdir())
 
 
-@pytest.mark.parametrize("algorithm", ALGORITHMS)
+@pytest.mark.parametrize("algorithm", BENCHMARKED)
 def test_a_loaded_model_has_the_saved_weights(algorithm):
     model = new_model(algorithm, make_sb3(ID, ALGORITHMS[algorithm].n_envs))
     save_model(model, MODEL, ID, algorithm)
@@ -170,3 +173,15 @@ def test_a_model_of_older_rules_plays_with_one_line_saying_so(monkeypatch, capsy
     assert main(command) == 0
     (line,) = capsys.readouterr().err.splitlines()
     assert "trained under revision 1 of parcels's rules, and plays revision 2" in line
+
+
+@pytest.mark.parametrize("algorithm", ["recurrent_ppo", "set_ppo"])
+def test_a_cloned_model_is_saved_and_plays_another_task(algorithm, capsys, monkeypatch):
+    monkeypatch.setattr("casework.cli.train.TEST_SEEDS", range(50))
+    learner = ["--algorithm", algorithm, "--clone", "200", "--steps", "1", "--out", "model.zip"]
+    assert main(["train", "cloudsense", *learner]) == 0
+    trained = score_of("(trained)", capsys.readouterr().out)
+    evaluation = ["eval", "cloudsense", "--policy", "model.zip", "--episodes", "50"]
+    assert main(evaluation) == 0
+    assert score_of("model.zip", capsys.readouterr().out) == trained
+    assert main([*evaluation, "--task", "mid-size-audit"]) == 0
