@@ -94,7 +94,7 @@ class AuditTask(Task):
             count = len(settings["account"])
             spare_steps = max(count // RESOURCES_PER_SPARE_STEP, FEWEST_SPARE_STEPS)
             implied = {"resources": count, "spare_steps": spare_steps, "description": ACCOUNT_GOAL}
-            settings = implied | settings
+            settings = {**implied, "teams": 0, **settings}  # habits are drawn, so it has none
         return super().overridden(settings)
 
     @property

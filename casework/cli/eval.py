@@ -57,6 +57,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def settle_flags(args: Namespace) -> None:
     """Fill in the defaults that depend on other flags, and refuse flags that clash."""
+    eval_model.check_arguments(args)
     calls_models = args.model or task_of(args).calls_models
     args.episodes = args.episodes or (MODEL_EPISODES if calls_models else EPISODES)
     # A dataset is for training, so it must not hold the test worlds unless they are asked for.
@@ -64,7 +65,6 @@ def settle_flags(args: Namespace) -> None:
     if calls_models or (args.save_dataset or "").endswith(".jsonl"):
         args.view = args.view or "text"
     args.view = args.view or view_of_models(args.policy or ())
-    eval_model.check_arguments(args)
 
 
 def task_of(args: Namespace) -> Any:

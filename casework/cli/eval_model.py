@@ -55,7 +55,7 @@ def check_arguments(args: Namespace) -> None:
             raise ValueError(f"--{next(iter(stray)).replace('_', '-')} needs --model.")
     elif not args.base_url:
         raise ValueError("--model needs --base-url. For a saved model, use --policy.")
-    elif args.view != "text":
+    elif args.view not in (None, "text"):
         raise ValueError("A language model plays the text view.")
     elif args.save_dataset:
         raise ValueError("A language model's transcripts are in chat format. Use --transcripts.")

@@ -40,11 +40,15 @@ def test_a_baseline_is_stored_with_every_score_of_the_test_split(finished):
 @pytest.mark.parametrize("algorithm", BENCHMARKED)
 def test_a_run_equals_plain_training_and_its_curve_ends_at_its_score(finished, algorithm):
     runs = {run.setup.name: run.outcomes["day"] for run in load_runs(finished)}
-    first, second = (runs[f"parcels/day/{algorithm}-{seed}"] for seed in (0, 1))
-    model = new_model(algorithm, make_sb3(ID, ALGORITHMS[algorithm].n_envs), seed=1).learn(8192)
-    assert second.scores == pytest.approx(evaluate(ID, model, 40).scores, abs=1e-4)
-    assert second.curve[8192] == pytest.approx(np.mean(second.scores), abs=1e-4)
-    assert min(second.curve) == 0 and first.curve != second.curve
+    weights = []
+    for seed in (0, 1):
+        stored = runs[f"parcels/day/{algorithm}-{seed}"]
+        model = new_model(algorithm, make_sb3(ID, ALGORITHMS[algorithm].n_envs), seed).learn(8192)
+        assert stored.scores == pytest.approx(evaluate(ID, model, 40).scores, abs=1e-4)
+        assert stored.curve[8192] == pytest.approx(np.mean(stored.scores), abs=1e-4)
+        assert min(stored.curve) == 0
+        weights.append(model.policy.parameters_to_vector())
+    assert not np.array_equal(*weights)
 
 
 @pytest.mark.parametrize("algorithm", BENCHMARKED)
