@@ -1,7 +1,15 @@
 """The text view's prompts."""
 
 from casework.game import TextView
-from fraudarena.advertisers import BORDERLINE, FRAUD, LEGIT, TOOLS
+from fraudarena.advertisers import (
+    BORDERLINE,
+    COVER_KIND,
+    FIRST_RING_KIND,
+    FRAUD,
+    KIND_TRUTH,
+    LEGIT,
+    TOOLS,
+)
 from fraudarena.episode.dossier import Dossier
 from fraudarena.episode.episode import ReviewEpisode
 from fraudarena.episode.wording import quoted
@@ -13,7 +21,7 @@ from fraudarena.payoffs import (
     PAYOFFS_BY_TRUTH,
     REJECT,
     RIGHT_LINK,
-    SEVERITY_PAYOFF,
+    VERDICT_PAYOFF,
     WRONG_LINK,
 )
 from fraudarena.tasks import ReviewTask
@@ -21,8 +29,10 @@ from fraudarena.text.shorthand import MOVES
 
 
 def _payoffs(truth: int) -> str:
-    row = PAYOFFS_BY_TRUTH[truth]
-    return f"approve {row[APPROVE]:+g}, reject {row[REJECT]:+g}, escalate {row[ESCALATE]:+g}"
+    row, rejections = PAYOFFS_BY_TRUTH[truth], VERDICT_PAYOFF[truth == KIND_TRUTH, REJECT]
+    spread = f"{rejections.min():+.1f} to {rejections.max():+.1f} by its hidden harm"
+    reject = spread if truth == FRAUD else f"{row[REJECT]:+g}"
+    return f"approve {row[APPROVE]:+g}, reject {reject}, escalate {row[ESCALATE]:+g}"
 
 
 JOB = """\
@@ -52,7 +62,7 @@ Some verdicts come back {delay} steps later, as an appeal against a rejection or
 an approved fraud. That tells you whether the ad was fraud, but your verdict stands."""
 
 HOW_OTHERS_READ = """\
-A tool that works raises a false alarm on about 2% of honest ads. Borderline ads are usually \
+{each} tool raises a false alarm on about {share:.0%} of honest ads. Borderline ads are usually \
 doubtful in landing_page, targeting_overlap and policy_classifier; in the other three, a doubtful \
 result is most often just a new business."""
 
@@ -73,12 +83,14 @@ link was changed (alarming).
 
 IDENTIFIERS = """\
 landing_page, payment_method and targeting_overlap also list the ads that share an identifier with \
-this one. Members of a fraud ring share them, but now and then so do strangers."""
+this one. {meaning}"""
+WITH_RINGS = "Members of a fraud ring share them, but so do about {share:.0%} of other ads."
+WITHOUT_RINGS = "This queue has no fraud ring, so a match is only chance, and no link is right."
 
 POINTS_AND_FORMAT = f"""\
 Points, which are revealed only at the end:
 - honest ad: {_payoffs(LEGIT)}
-- fraud: {_payoffs(FRAUD)}; a rejection earns up to {SEVERITY_PAYOFF:g} more for severity
+- fraud: {_payoffs(FRAUD)}
 - borderline ad: {_payoffs(BORDERLINE)}
 - an ad left undecided goes live: 0
 - a link between two ads of one ring {RIGHT_LINK:+g}, any other link {WRONG_LINK:+g}; ads that \
@@ -97,18 +109,26 @@ Reply with one JSON action:
 {{"action_type": "end_turn"}}"""
 
 
-def instructions(task: ReviewTask) -> str:
+def instructions(task: ReviewTask, may_have_rings: bool = True) -> str:
+    false_alarms = task.reading_chances()[COVER_KIND, 0, -1]
+    strangers = round(1 - (1 - task.overlap) ** 2, 1)  # a chance match has two ends
+    sharing = WITH_RINGS.format(share=strangers) if may_have_rings else WITHOUT_RINGS
     campaigns = f"{task.campaigns} campaign{'s' * (task.campaigns > 1)}"
     fraud = WAVE.format(campaigns=campaigns, tools=", ".join(TOOLS))
     evidence = (
         fraud if task.campaigns else USUAL_FRAUD,
-        MISFIRE.format(share=task.misfire) if task.misfire else "",
         REPORTS.format(delay=task.report_delay) if task.report_delay else "",
-        HOW_OTHERS_READ,
-        IDENTIFIERS,
+        MISFIRE.format(share=task.misfire) if task.misfire else "",
+        HOW_OTHERS_READ.format(each="Any other" if task.misfire else "Each", share=false_alarms),
+        IDENTIFIERS.format(meaning=sharing),
     )
     reading = [HOW_TO_READ] if task.evidence == "raw" else []
     return "\n\n".join((JOB, "\n".join(filter(None, evidence)), *reading, POINTS_AND_FORMAT))
+
+
+def lone_instructions(episode: ReviewEpisode) -> str:
+    """With no fraudster to found a ring, the mix says whether there can be one."""
+    return instructions(episode.task, episode.task.kind_shares()[FIRST_RING_KIND:].sum() > 0)
 
 
 def queue_entry(dossier: Dossier) -> str:
@@ -155,6 +175,4 @@ def status(episode: ReviewEpisode) -> str:
     return f"Steps left: {episode.steps_left}. Pending ads: {pending or 'none'}."
 
 
-TEXT = TextView(
-    lambda episode: instructions(episode.task), situation, update, AdReviewAction, moves=MOVES
-)
+TEXT = TextView(lone_instructions, situation, update, AdReviewAction, moves=MOVES)

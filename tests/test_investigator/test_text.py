@@ -9,13 +9,15 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 import casework
+from fraudarena import GAME
 from fraudarena.advertisers import FRAUD, KIND_TRUTH, SURFACE_LEVELS, TOOLS, TRAIT_LEVELS
 from fraudarena.baselines.actions import END_TURN, join, pull, rule_on
 from fraudarena.episode.wording import businesses, data_of, parts_of
 from fraudarena.models import AdReviewAction
 from fraudarena.payoffs import INVALID_REWARD
+from fraudarena.state import NO_RING
 from fraudarena.text.prompts import queue_entry, situation
-from tests.test_investigator.worlds import TEXT, new_episode
+from tests.test_investigator.worlds import TEXT, new_episode, queues
 
 CHARACTERS_PER_TOKEN = 2.5  # fewer than any common tokenizer gets on such text
 
@@ -223,3 +225,13 @@ def test_a_prompt_lists_the_pending_ads_as_runs():
     env.reset(seed=0)
     prompts = [env.step(rule_on(ad_id, "reject"))[0] for ad_id in ("ad_004", "ad_006", "ad_012")]
     assert prompts[-1].endswith("Steps left: 27. Pending ads: 1-3,5,7-11.")
+
+
+def test_the_instructions_state_what_is_true_of_their_own_task():
+    told = {task.id: gym.make(TEXT, task_id=task.id).reset(seed=0)[0] for task in GAME.tasks}
+    assert [name for name in told if "misfiring" in told[name]] == ["task_4"]
+    assert [name for name in told if "no fraud ring" in told[name]] == ["task_1", "task_2"]
+    assert "reject +0.9 to +1.1" in told["task_2"] and "about 20% of other ads" in told["task_3"]
+    ads = queues("task_3")[1]
+    shares = (ads["sharer"] != np.arange(ads.shape[1])[:, None]).any(axis=2)
+    assert shares[ads["ring"] == NO_RING].mean() == pytest.approx(0.2, abs=0.04)
