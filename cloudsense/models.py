@@ -155,6 +155,10 @@ class CloudResource(BaseModel):
         None, description="A `new_config` for the cheapest size that fits what is known so far."
     )
     findings: Findings | None = None
+    simulated: list[str] = Field(
+        default_factory=list,
+        description="In a user's own account, the fields that are drawn and are not facts.",
+    )
     records: dict[str, str] | None = Field(
         None, description="With raw evidence, what a question turned up: texts by title."
     )

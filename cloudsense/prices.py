@@ -62,6 +62,8 @@ class Price(BaseModel):
     usd: float = Field(gt=0, le=10_000)
     vcpu: int | None = Field(None, gt=0, le=2000)
     memory_gib: float | None = Field(None, ge=0.1, le=100_000)
+    accelerator: bool = False
+    local_disk: bool = False
 
 
 class Size(NamedTuple):
@@ -74,6 +76,7 @@ class Size(NamedTuple):
     memory_gb: float
     monthly_price: float
     surcharge: float  # a month, for each vCPU above the baseline; 0 if it is throttled instead
+    has_accelerator: bool
 
     @property
     def sustained_vcpus(self) -> float:
@@ -105,7 +108,8 @@ class PriceList:
         self.good_buys: dict[Pool, range] = {}
         for pool in Pool:
             good, rest = _split_good_buys(size for size in sizes if size.pool == pool)
-            self.good_buys[pool] = range(len(self.sizes), len(self.sizes) + len(good))
+            offered = 0 if pool == Pool.FIXED else len(good)
+            self.good_buys[pool] = range(len(self.sizes), len(self.sizes) + offered)
             self.sizes += good + rest
         self.size_index = {(size.pool, size.name): index for index, size in enumerate(self.sizes)}
 
@@ -121,10 +125,22 @@ class PriceList:
         """The instance types of a pool, in alphabetical order."""
         return sorted(size.name for size in self.sizes if size.pool == pool)
 
+    def with_ec2_families(self, names: Iterable[str]) -> "PriceList":
+        """These prices, and those of every other EC2 size in the families of these types."""
+        families = set(map(family_of, names))
+        added = [
+            row
+            for row in all_ec2_types()
+            if family_of(row.sku) in families and (row.service, row.sku) not in self.rows
+        ]
+        return PriceList([*self.rows.values(), *added]) if added else self
+
     def _size(self, row: Price) -> Size:
         assert row.vcpu is not None and row.memory_gib is not None
         name, _, engine = row.sku.partition(":")
         pool = pool_of(SIZED_SERVICES[row.service], name, engine)
+        if row.accelerator or row.local_disk:
+            pool = Pool.FIXED
         baseline, surcharge = 1.0, 0.0
         if burstable := BURSTABLE_NAME.fullmatch(name):
             family, scale = burstable.groups()
@@ -135,7 +151,14 @@ class PriceList:
                 surcharge = self.monthly("cpu_credits", sku)
         monthly_price = row.usd * HOURS_PER_MONTH
         return Size(
-            name, pool, row.vcpu, row.vcpu * baseline, row.memory_gib, monthly_price, surcharge
+            name,
+            pool,
+            row.vcpu,
+            row.vcpu * baseline,
+            row.memory_gib,
+            monthly_price,
+            surcharge,
+            row.accelerator,
         )
 
 
@@ -146,6 +169,10 @@ def pool_of(kind: Kind, instance_type: str, engine: str) -> Pool:
     if kind == Kind.ELASTICSEARCH:
         return Pool.SEARCH
     return Pool.ARM if GRAVITON_NAME.match(instance_type) else Pool.X86
+
+
+def family_of(instance_type: str) -> str:
+    return instance_type.rpartition(".")[0]
 
 
 def size_name(text: str) -> str:
@@ -159,6 +186,16 @@ def shipped_prices() -> PriceList:
     lines = (files("cloudsense") / "data" / "prices.csv").read_text("utf-8").splitlines()
     return PriceList(
         Price.model_validate({column: cell for column, cell in row.items() if cell})
+        for row in csv.DictReader(lines)
+    )
+
+
+@cache
+def all_ec2_types() -> tuple[Price, ...]:
+    """Linux on-demand prices for users' own accounts. Generated ones use the shorter list."""
+    lines = (files("cloudsense") / "data" / "ec2-types.csv").read_text("utf-8").splitlines()
+    return tuple(
+        Price.model_validate(row | {"service": "ec2", "usd": row["usd_per_hour"]})
         for row in csv.DictReader(lines)
     )
 

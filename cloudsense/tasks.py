@@ -73,7 +73,7 @@ class AuditTask(Task):
     def _check_together(self) -> Self:
         if self.account and self.resources != len(self.account):
             raise ValueError("an account has its own number of resources")
-        if self.account and self.prices not in (None, self.account.prices):
+        if self.account and self.prices not in (None, self.account.given_prices):
             raise ValueError("a loaded account has its prices, so give them to load_account")
         if not self.account and self.has_gateways and self.resources <= GATEWAY_COUNT:
             raise ValueError(f"the gateways alone are {GATEWAY_COUNT} resources")
@@ -88,7 +88,7 @@ class AuditTask(Task):
         settings = dict(overrides)
         if isinstance(settings.get("prices"), str | PathLike):
             settings["prices"] = load_prices(settings["prices"])
-        if isinstance(settings.get("account"), str | PathLike):
+        if isinstance(settings.get("account"), str | PathLike | list | tuple):
             settings["account"] = load_account(settings["account"], settings.get("prices"))
         if isinstance(settings.get("account"), Account):
             count = len(settings["account"])
@@ -160,8 +160,8 @@ class AuditTask(Task):
             commitment_odds=_odds(self.commitment_trap_rate, self.hint_accuracy),
             class_price=[prices.unit("s3", sku) for sku in skus],
             retrieval_price=[0, *(prices.unit("s3_retrieval", sku) for sku in skus[1:])],
-            first_good_buy=[prices.good_buys[pool][0] for pool in Pool],
-            last_good_buy=[prices.good_buys[pool][-1] for pool in Pool],
+            first_good_buy=[prices.good_buys[pool].start for pool in Pool],
+            last_good_buy=[prices.good_buys[pool].stop - 1 for pool in Pool],
         )
         settings["sizes"][0, : len(prices.sizes)] = [
             (

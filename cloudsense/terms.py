@@ -33,6 +33,7 @@ class Pool(IntEnum):
     MYSQL = 2
     POSTGRES = 3
     SEARCH = 4
+    FIXED = 5  # with an accelerator or a local disk, which no other size is known to match
 
 
 class StorageClass(IntEnum):

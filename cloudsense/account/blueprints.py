@@ -1,10 +1,9 @@
 """An entry as a blueprint: what the file says is fixed, and the rest is left to the seed."""
 
-from difflib import get_close_matches
-from functools import lru_cache
 from typing import Any
 
 from casework.errors import echo
+from cloudsense.account.errors import UnmodelledError
 from cloudsense.account.schema import LARGEST_AMOUNT, Entry
 from cloudsense.account.traces import IDLE_PEAK, Trace
 from cloudsense.generate.blueprints import BLANK_BLUEPRINT
@@ -78,18 +77,14 @@ def find_size(entry: Entry, kind: Kind, prices: PriceList) -> tuple[Pool, int]:
         raise ValueError(f"{entry.resource_type} needs an instance_type")
     name = size_name(entry.instance_type)
     pool = pool_of(kind, name, entry.engine)
+    if kind != Kind.RDS and kind != Kind.ELASTICSEARCH and (Pool.FIXED, name) in prices.size_index:
+        pool = Pool.FIXED
     if (pool, name) not in prices.size_index:
-        raise ValueError(
-            f"instance_type is {echo(entry.instance_type)}: unknown for {entry.resource_type}. "
-            f"{suggestion(prices, pool, name)}Add other sizes with a price file"
+        raise UnmodelledError(
+            f"The price list has no {entry.resource_type} size {echo(entry.instance_type)}. "
+            "Check its spelling, or add it with a price file"
         )
     return pool, prices.size_index[pool, name]
-
-
-@lru_cache(maxsize=1024)
-def suggestion(prices: PriceList, pool: Pool, name: str) -> str:
-    close = get_close_matches(name, prices.names(pool), n=1)
-    return f"The nearest is {close[0]}. " if close else ""
 
 
 def storage_price(entry: Entry, kind: Kind, prices: PriceList) -> float:
@@ -97,7 +92,9 @@ def storage_price(entry: Entry, kind: Kind, prices: PriceList) -> float:
         return prices.unit("s3", STORAGE_CLASS_SKUS[StorageClass[entry.storage_class]])
     if ("ebs", entry.volume_type.lower()) not in prices.rows:
         known = ", ".join(sku for service, sku in prices.rows if service == "ebs")
-        raise ValueError(f"volume_type is {echo(entry.volume_type)}: unknown. Choose from: {known}")
+        raise UnmodelledError(
+            f"The price list has no volume type {echo(entry.volume_type)}, only {known}"
+        )
     return prices.unit("ebs", entry.volume_type.lower())
 
 
@@ -136,14 +133,14 @@ def idle_chance(entry: Entry, mean: float | None, peak: float | None) -> float:
     """The chance that the resource looks idle, given all that is said of it."""
     if entry.usage_pattern:
         return entry.usage_pattern in QUIET_PATTERNS
+    if entry.attached is not None:
+        return not entry.attached
     if (entry.traffic or 0) > TRICKLE or (share(entry.memory_percent) or 0) >= IDLE_MEMORY:
         return 0.0
     if peak is not None:
         return peak < IDLE_PEAK
     if mean is not None:
         return IDLE_CHANCE_IF_QUIET * (mean < IDLE_MEAN)
-    if entry.attached is not None:
-        return not entry.attached
     return IDLE_CHANCE_IF_UNMEASURED if entry.traffic is None else 1.0
 
 

@@ -27,6 +27,10 @@ OVERLONG = "it has more cells than the header. Put quotes around a value that ho
 DECORATION = re.compile(r"us\$|usd|[$%\s'’]")
 
 
+class NoHeaderError(AccountError):
+    """The file is not of the kind that was looked for."""
+
+
 class Line(NamedTuple):
     place: str  # such as "row 12", as a spreadsheet counts
     cells: dict[str, str]  # by column, without the blank ones
@@ -34,7 +38,7 @@ class Line(NamedTuple):
 
 
 class Columns(NamedTuple):
-    """The columns that are read from one kind of file. Any others are ignored."""
+    """The columns that are read from one kind of file."""
 
     required: tuple[str, ...]
     words: tuple[str, ...] = ()
@@ -48,6 +52,7 @@ class Sheet:
 
     def __init__(self, path: Path, text: str, columns: Columns, most_rows: int) -> None:
         self.path, self.columns, self.separator = path, columns, ""
+        self.unused: list[str] = []  # the headers of the other columns
         names = (*columns.words, *columns.amounts, *columns.percentages)
         spellings = {name: name for name in names} | dict(columns.aliases)
         self._named = {squeezed(spelling): name for spelling, name in spellings.items()}
@@ -80,12 +85,25 @@ class Sheet:
             )
             rows = enumerate(reader, start=1)
             for _, cells in islice(rows, LAST_HEADER_ROW):
-                header = [self._named.get(squeezed(cell)) for cell in cells]
+                header = self._header(cells)
                 if all(column in header for column in required):
                     self.separator = separator
+                    named = zip(cells, header, strict=True)
+                    self.unused = [
+                        cell.strip() for cell, name in named if cell.strip() and not name
+                    ]
                     return self._lines(header, rows)
         problem = f"no header row has the columns {', '.join(required[:-1])} and {required[-1]}"
-        raise AccountError(self.path, [problem])
+        raise NoHeaderError(self.path, [problem])
+
+    def _header(self, cells: list[str]) -> list[str | None]:
+        """A column's own name wins over an alias for it, which then goes unused."""
+        spellings = list(map(squeezed, cells))
+        names = [self._named.get(spelling) for spelling in spellings]
+        return [
+            None if name and spelling != squeezed(name) and squeezed(name) in spellings else name
+            for spelling, name in zip(spellings, names, strict=True)
+        ]
 
     def _lines(
         self, header: list[str | None], rows: Iterator[tuple[int, list[str]]]

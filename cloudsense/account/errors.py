@@ -24,6 +24,10 @@ class AccountError(ValueError):
         return "\n  ".join([f"Cannot use {self.path}:", *shown])
 
 
+class UnmodelledError(ValueError):
+    """A resource is described well enough, but the simulation has nothing like it."""
+
+
 def causes(error: ValueError) -> list[str]:
     """One line for each thing that a validation found."""
     if not isinstance(error, ValidationError):

@@ -1,53 +1,149 @@
 """Reading an inventory, and reporting all that is wrong with it at once."""
 
+from collections.abc import Sequence
+from functools import cache
 from glob import escape
 from os import PathLike
 from pathlib import Path
 
 from casework.errors import echo
-from cloudsense.account.account import Account, assemble
+from cloudsense.account.account import Account, LeftAlone, Part
 from cloudsense.account.blueprints import facts_of
-from cloudsense.account.errors import AccountError, causes
-from cloudsense.account.formats import RawRow, read_rows
+from cloudsense.account.cloudwatch import MEMORY, Metrics
+from cloudsense.account.csv_files import squeezed
+from cloudsense.account.errors import AccountError, UnmodelledError, causes
+from cloudsense.account.formats import RawRow, read_files
 from cloudsense.account.price_file import load_prices
-from cloudsense.account.schema import Entry, entry_of
+from cloudsense.account.schema import ENGINE_ALIASES, KNOWN_TYPES, Entry, entry_of
 from cloudsense.account.traces import Trace, load_trace
-from cloudsense.prices import PriceList, shipped_prices
+from cloudsense.models import TRAFFIC_KEYS
+from cloudsense.prices import ENGINE_POOLS, PriceList, shipped_prices, size_name
+from cloudsense.terms import KIND_NAMES
 
 FilePath = str | PathLike[str]
 
+GONE = ("terminated", "shuttingdown", "deleted", "deleting")
+STOPPED = ("stopped", "stopping")
 
-def load_account(path: FilePath, prices: FilePath | PriceList | None = None) -> Account:
-    """Read an inventory in CSV or JSON. `prices` names a file that adds or overrides prices.
 
-    Raises `AccountError`, a `ValueError`, with every problem that the file has.
+def load_account(
+    path: FilePath | Sequence[FilePath], prices: FilePath | PriceList | None = None
+) -> Account:
+    """Read an inventory. Nothing connects to AWS.
+
+    Args:
+        path: A file, a folder or a list of them. A file is CSV, JSON or a reply of the AWS CLI.
+        prices: A CSV file that adds or overrides prices.
+
+    Raises:
+        AccountError: A `ValueError` with every problem that the files have.
     """
-    path = Path(path)
+    paths = [Path(each) for each in ([path] if isinstance(path, str | PathLike) else path)]
+    if not paths:
+        raise ValueError("An account needs at least one file.")
     if not isinstance(prices, PriceList):
         prices = shipped_prices() if prices is None else load_prices(prices)
-    rows = read_rows(path)
-    retired = {id_key(row) for row in rows if is_terminated(row)}
-    rows = [row for row in rows if not is_terminated(row)]
-    row_of = index_ids(rows)
-    traces = Traces(path.parent)
-    entries, facts, needs = [], [], []
-    for index, row in enumerate(rows):
-        needs.append(find_dependencies(row, index, row_of, retired))
+    contents = read_files(paths)
+    retired = {id_key(row) for row in contents.rows if is_terminated(row)}
+    rows = [row for row in contents.rows if not is_terminated(row)]
+    metrics = Metrics(contents.series, list(map(id_key, contents.rows)))
+    named = (str(value_of(row, "instance_type") or value_of(row, "node_type")) for row in rows)
+    all_prices = prices.with_ec2_families(map(size_name, named))
+    traces_in = cache(Traces)
+
+    parts, left_alone = {}, []
+    for index, (row, needs) in enumerate(zip(rows, all_needs(rows, retired), strict=True)):
         try:
-            entries.append(entry_of(row.fields))
-            facts.append(facts_of(entries[-1], traces.of(entries[-1], row), prices))
+            check_modelled(row)
+            trace = add_metrics(row, metrics)
+            entry = entry_of(row.fields)
+            trace = traces_in(row.folder).of(entry, row) or trace
+            parts[index] = Part(entry, facts_of(entry, trace, all_prices), trace, needs)
+        except UnmodelledError as reason:
+            about = (str(row.fields.get(key) or "") for key in LeftAlone._fields[:4])
+            kept = tuple(id_key(rows[other]) for other in needs)
+            left_alone.append(LeftAlone._make([*about, f"{reason}.", kept]))
         except ValueError as error:
             row.problems.extend(causes(error))
     problems = [f"{place_of(row)}: {problem}" for row in rows for problem in row.problems]
-    if problems or not rows:
-        raise AccountError(path, problems or ["it lists no resources"])
-    return assemble(path, entries, facts, needs, prices)
+    if not problems and not parts:
+        problems = [f"{echo(item.resource_id)}: {item.reason}" for item in left_alone]
+        problems.append("it lists no resources" + " that can be played" * bool(left_alone))
+    if problems:
+        raise AccountError(paths[0], problems)
+
+    new_row = {old: new for new, old in enumerate(parts)}
+    played = tuple(
+        part._replace(needs=tuple(new_row[other] for other in part.needs if other in new_row))
+        for part in parts.values()
+    )
+    notes = tuple(sorted({*contents.notes, *metrics.notes}))
+    return Account(paths[0], played, tuple(left_alone), notes, prices, all_prices)
+
+
+def value_of(row: RawRow, key: str) -> object:
+    config = row.fields.get("current_config")
+    return row.fields.get(key) or (config.get(key) if isinstance(config, dict) else None)
 
 
 def is_terminated(row: RawRow) -> bool:
-    """A saved state still lists what its episode removed."""
-    config = row.fields.get("current_config")
-    return isinstance(config, dict) and config.get("terminated") is True
+    """AWS, and a saved state, still list what has been removed."""
+    return value_of(row, "terminated") is True or squeezed(str(row.fields.get("state"))) in GONE
+
+
+def check_modelled(row: RawRow) -> None:
+    """Raise `UnmodelledError` for a resource that is to be left alone whatever its size."""
+    named, engine = row.fields.get("resource_type"), value_of(row, "engine")
+    if not id_key(row) or named is None:
+        return  # validation says what is missing
+    kind = KNOWN_TYPES.get(squeezed(str(named)))
+    if kind is None:
+        raise UnmodelledError(f"Its type is not one of {', '.join(KIND_NAMES)}")
+    if squeezed(str(row.fields.get("state"))) in STOPPED:
+        restarts = ", and AWS starts it again after 7 days" * (kind == "rds")
+        raise UnmodelledError(f"It is stopped, so only its storage is billed{restarts}")
+    if reason := row.fields.get("left_alone"):
+        raise UnmodelledError(reason)
+    if kind == "rds" and engine and squeezed(str(engine)) not in {*ENGINE_POOLS, *ENGINE_ALIASES}:
+        raise UnmodelledError(f"The price list has no engine {echo(engine)}")
+
+
+def add_metrics(row: RawRow, metrics: Metrics) -> Trace | None:
+    """Give a row what CloudWatch measured and the row does not state."""
+    if not metrics.points:
+        return None
+    key = id_key(row)
+    (mean, trace), traffic = metrics.cpu(key), metrics.traffic(key)
+    measured: dict[str, object] = {
+        "cpu_percent": mean,
+        "memory_percent": metrics.highest(key, MEMORY),
+    }
+    kind = KNOWN_TYPES.get(squeezed(str(row.fields.get("resource_type"))))
+    if traffic and kind != "rds":  # a count for each period is not in the unit of its traffic
+        measured["usage_pattern"] = "always_on"
+    elif kind:
+        measured[TRAFFIC_KEYS[KIND_NAMES.index(kind)]] = traffic
+    row.fields.update(
+        {name: value for name, value in measured.items() if row.fields.get(name) is None}
+    )
+    return trace
+
+
+def all_needs(rows: list[RawRow], retired: set[str]) -> list[tuple[int, ...]]:
+    """For each row, those that it needs. AWS's links may lead to resources that no file lists."""
+    row_of = index_ids(rows)
+    needs = [list(find_dependencies(row, index, row_of, retired)) for index, row in enumerate(rows)]
+
+    def linked(row: RawRow, key: str) -> list[int]:
+        names = row.fields.get(key)
+        keys = (str(name).casefold() for name in (names if isinstance(names, list) else ()))
+        return [row_of[key] for key in keys if key in row_of]
+
+    for index, row in enumerate(rows):
+        needs[index] += linked(row, "needs")
+        for dependent in linked(row, "needed_by"):
+            needs[dependent].append(index)
+    return [tuple(dict.fromkeys(others)) for others in needs]
 
 
 def id_key(row: RawRow) -> str:

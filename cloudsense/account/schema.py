@@ -41,6 +41,10 @@ CLASS_ALIASES = {
     "glacier_ir": "GLACIER_INSTANT",
     "deep_archive": "GLACIER_DEEP_ARCHIVE",
 }
+ATTACHMENTS = {
+    **dict.fromkeys(("inuse", "attached", "associated"), True),
+    **dict.fromkeys(("available", "unattached", "detached", "unassociated"), False),
+}
 ENGINE_ALIASES = {"postgres": "postgresql", "mariadb": "mysql"}
 
 
@@ -60,6 +64,7 @@ def one_of(names: tuple[str, ...], aliases: Mapping[str, str]) -> BeforeValidato
     return BeforeValidator(validate)
 
 
+KNOWN_ENVIRONMENTS = by_spelling(STAGE_NAMES, ENVIRONMENT_ALIASES)
 KNOWN_TYPES = by_spelling(KIND_NAMES, TYPE_ALIASES)
 
 Text = Annotated[str, Field(min_length=1, max_length=LONGEST_TEXT)]
@@ -81,6 +86,7 @@ class Entry(BaseModel):
     environment: Annotated[Environment, one_of(STAGE_NAMES, ENVIRONMENT_ALIASES)] = Environment.prod
     region: Text = "us-east-1"
     subnet: Text | None = None
+    state: Text | None = None  # as AWS gives it, such as running or available
     monthly_cost: Amount | None = None
     is_critical: bool = False
     has_backups: bool | None = None
@@ -137,12 +143,17 @@ def entry_of(stated: Mapping[str, Any]) -> Entry:
     nested = [stated.get(key) for key in ("utilization", "current_config")]
     parts = [part for part in (*nested, stated) if isinstance(part, Mapping)]
     fields = {key: value for part in parts for key, value in part.items() if value is not None}
+    simulated = stated.get("simulated")
+    for field in simulated if isinstance(simulated, list) else ():
+        fields.pop(str(field), None)  # a saved observation's draws do not become facts
     # The protocol's first accounts listed volumes and addresses as ec2.
     if fields.get("instance_type") in ("ebs_volume", "elastic_ip"):
         fields["resource_type"] = fields["instance_type"]
     if fields.get("reservation_status") == "reserved" or fields.get("reservation"):
         fields["is_reserved"] = True
     kind = KNOWN_TYPES.get(squeezed(str(fields.get("resource_type"))))
+    if kind in ("ebs", "eip") and (state := squeezed(str(fields.get("state")))) in ATTACHMENTS:
+        fields["attached"] = ATTACHMENTS[state]
     for field, kinds in TYPED_FIELDS.items():
         if kind not in kinds:
             fields.pop(field, None)

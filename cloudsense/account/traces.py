@@ -1,5 +1,6 @@
 """A recorded CPU trace, reduced to the demand that it shows."""
 
+import math
 from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import lru_cache
@@ -53,6 +54,8 @@ class Demand(NamedTuple):
 class Trace(NamedTuple):
     recent: Demand  # the last 14 days, which the agent sees
     whole: Demand  # the truth
+    days: float  # how long it runs
+    has_mean: bool = True  # false if it holds only maxima, whose mean is an upper bound
 
 
 def load_trace(path: Path) -> Trace:
@@ -73,12 +76,17 @@ def load_trace(path: Path) -> Trace:
 
     times = read_times(stamps)
     order = np.argsort(times, kind="stable")
-    times, shares = times[order], np.array(percents)[order] / 100
+    return trace_of(times[order], np.array(percents)[order] / 100)
+
+
+def trace_of(times: Times, shares: Shares) -> Trace:
+    """The times must be in order."""
     recent = times > times[-1] - np.timedelta64(SAMPLE_DAYS, "D")
     whole = demand(times, shares)
     return Trace(
         demand(times[recent], shares[recent]),
         whole._replace(peak=max(whole.peak, highest_sustained(times, shares))),
+        math.ceil((times[-1] - times[0]) / np.timedelta64(1, "D")),
     )
 
 

@@ -140,6 +140,8 @@ def check_keys(row: Resource, action_type: ActionType, config: Mapping[str, Any]
 def find_size(prices: PriceList, row: Resource, name: object) -> int:
     spelled = size_name(name) if isinstance(name, str) else ""
     size = prices.size_index.get((Pool(row.pool), spelled))
+    if row.pool == Pool.FIXED and size != row.size:
+        raise InvalidActionError("It has an accelerator or a local disk, so it must keep its size.")
     if size is not None:
         return size
     exists = any(other.name == spelled for other in prices.sizes)
@@ -190,7 +192,10 @@ def config_choices(
     if action_type is ActionType.rightsize_resource and row.is_gp2:
         choices["volume_type"] = ("gp3",)
     elif CHANGES.get(action_type) in RESIZING:
-        choices[size_key(row.kind)] = prices.names(Pool(row.pool))
+        is_fixed = row.pool == Pool.FIXED
+        choices[size_key(row.kind)] = (
+            [prices.sizes[row.size].name] if is_fixed else prices.names(Pool(row.pool))
+        )
         if row.is_cluster:
             choices["node_count"] = None
         if row.storage_gb and row.kind != Kind.RDS:  # which could only grow

@@ -228,6 +228,7 @@ class CloudEpisode(Episode[AuditTask, CloudAction, CloudObservation]):
             "dependencies": [self.listings[other].resource_id for other in listing.dependencies],
             "usage_pattern": describe.usage_pattern(row, listing),
             "subnet": listing.subnet,
+            "simulated": listing.simulated,
             "recommendation": None if decision else describe.recommendation(prices, row),
             "findings": self.findings.get(index),
         }

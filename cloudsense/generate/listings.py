@@ -26,6 +26,7 @@ class Listing(NamedTuple):
     config: Mapping[str, Any] = {}
     utilization: Mapping[str, Any] = {}
     usage_pattern: str | None = None
+    simulated: tuple[str, ...] = ()  # the fields that a user's files leave to the seed
 
 
 def generated_listings(

@@ -130,7 +130,8 @@ def draw_bucket_metrics(head: CloudHead, resource: Resource, blueprint: Blueprin
 def set_cost(task: Settings, resource: Resource, blueprint: Blueprint) -> None:
     """Price the resource. A stated cost is kept, and scales every other price of the resource."""
     size = task.sizes[resource.size]
-    mean_millicores = int(resource.cpu_mean * size.peak_millicores * resource.nodes)
+    mean = given_or(blueprint.cpu_mean, 0.0)  # a user's bill must not depend on the seed
+    mean_millicores = int(mean * size.peak_millicores * resource.nodes)
     list_price = (
         blueprint.fixed_cost
         + size.monthly_price * resource.nodes

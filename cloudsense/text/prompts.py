@@ -91,7 +91,7 @@ duty, retention and retirement, which no record shows, and is often contradicted
 
 def instructions(episode: CloudEpisode) -> str:
     task = episode.task
-    pools = sorted({row.pool for row in episode.rows if row.kind <= ELASTICSEARCH})
+    pools = sorted({row.pool for row in episode.rows if row.kind <= ELASTICSEARCH} - {Pool.FIXED})
     sizes = "\n".join(size_line(task.price_list, pool) for pool in pools)
     return INSTRUCTIONS.format(
         goal=task.description,
@@ -179,6 +179,7 @@ def update(episode: CloudEpisode) -> str:
 def news(episode: CloudEpisode, move: PlayedAction) -> str:
     if move.plan is None:
         resource_id = quoted(episode.listings[move.row].resource_id)
+        resource_id += " (simulated answer)" * bool(episode.task.account)
         if episode.task.is_raw:
             return "\n".join([f"{resource_id}:", *record_lines(episode.records[move.row])])
         row, found = episode.rows[move.row], episode.findings[move.row]

@@ -93,6 +93,8 @@ def resource_parts(
         )
     if not dates and (advice := describe.recommendation(prices, row)):
         parts.append(f"fit: {phrases(advice)}")
+    if listing.simulated:
+        parts.append(f"simulated: {' '.join(listing.simulated)}")
     return [part for part in parts if part]
 
 

@@ -99,8 +99,6 @@ def test_every_problem_is_reported_at_once_with_its_row(load):
     with pytest.raises(AccountError) as caught:
         load("\n".join(["Title", HEADER, *lines, "e,eip,,$1,234.50,," + "x"]))
     expected = [
-        ("row 3 ('a')", "'m5.xlarg': unknown for ec2. The nearest is m5.xlarge"),
-        ("row 4 ('b')", "resource_type is 'lambda': unknown. Choose from: ec2, rds"),
         ("row 5 ('A')", "duplicate resource_id, first used in row 3"),
         ("row 5 ('A')", "depends on 'ghost', which is a missing resource_id"),
         ("row 6 ('c')", "monthly_cost is 'cheap', which is not a number"),
@@ -143,7 +141,7 @@ def test_what_the_protocol_returns_loads_as_it_was(load, part):
     for seed in range(3):
         replayed = started(account=account, seed=seed).observation.resources
         for before, after in zip(episode.observation.resources, replayed, strict=True):
-            ignored = {"recommendation"}  # it is worked out anew, from rounded metrics
+            ignored = {"recommendation", "simulated"}  # these are worked out anew
             assert after.model_dump(exclude=ignored) == before.model_dump(exclude=ignored)
 
 
@@ -168,8 +166,7 @@ def test_a_price_file_adds_and_overrides(tmp_path):
     resources = started(account=inventory, prices=prices).observation.resources
     assert [resource.monthly_cost for resource in resources] == [0.05 * HOURS, 2 * HOURS]
     assert resources[0].current_config["vcpus"] == 2
-    with pytest.raises(AccountError, match=r"x9\.big"):
-        load_account(inventory)
+    assert "x9.big" in load_account(inventory).left_alone[0].reason
     with pytest.raises(ValueError, match="give them to load_account"):
         started(account=load_account(EXAMPLE), prices=prices)
 

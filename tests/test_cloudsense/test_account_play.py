@@ -158,10 +158,10 @@ def test_eval_reports_on_each_resource_and_keeps_names_as_text(tmp_path, monkeyp
 
     report = tmp_path / "runs" / "account-report.csv"
     with report.open(encoding="utf-8-sig", newline="") as file:
-        spare, busy = csv.DictReader(file)
+        busy, spare = csv.DictReader(file)
     assert spare["name"] == f"'{HOSTILE}"
-    assert (spare["decision"], spare["expected_saving"]) == ("terminate", "280.32")
-    assert (spare["incident_rate"], busy["incident_rate"]) == ("0.0", "1.0")
+    assert (spare["simulated_decision"], spare["simulated_saving"]) == ("terminate", "280.32")
+    assert (spare["simulated_incident_rate"], busy["simulated_incident_rate"]) == ("0.0", "1.0")
     assert busy["source"] == "simulation of 10 episodes"
 
     saved = report.read_bytes()

@@ -1,7 +1,7 @@
 """What people have written: the owner's message, the roadmap and the reservations."""
 
 from cloudsense.episode.records.writer import Writer
-from cloudsense.prices import PriceList
+from cloudsense.prices import PriceList, family_of
 from cloudsense.state import Resource
 from cloudsense.terms import Hours, Kind, Pool, Trap
 
@@ -42,8 +42,8 @@ def owner_message(writer: Writer, row: Resource, may_be_wrong: bool) -> dict[str
 def reservations(writer: Writer, prices: PriceList, row: Resource) -> str:
     """One for its size and one for another family, each in force or expired."""
     own = prices.sizes[row.size].name
-    family = own.rpartition(".")[0]
-    others = [name for name in prices.names(Pool(row.pool)) if not name.startswith(f"{family}.")]
+    pool = Pool.X86 if row.pool == Pool.FIXED else Pool(row.pool)
+    others = [name for name in prices.names(pool) if family_of(name) != family_of(own)]
 
     def line(size: str, in_force: bool) -> str:
         years = writer.draw.choice((1, 3))
