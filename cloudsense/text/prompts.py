@@ -8,6 +8,7 @@ from cloudsense.episode.describe import ELASTICSEARCH, quoted
 from cloudsense.episode.episode import CloudEpisode, PlayedAction
 from cloudsense.models import CloudAction
 from cloudsense.prices import BURSTABLE_BASELINES, STORAGE_CLASS_SKUS, PriceList
+from cloudsense.rules.results import verdicts
 from cloudsense.tasks import AuditTask
 from cloudsense.terms import Pool, StorageClass
 from cloudsense.text.resource_lines import findings_line, record_lines, resource_parts
@@ -43,17 +44,18 @@ request_more_info{question_cost} {answer}. \
 Every other action is that resource's one final decision:
 - terminate_resource
 - rightsize_resource (ec2, rds, kubernetes, elasticsearch): new_config has any of instance_type, \
-node_count, storage_gb. Keep at least 2 nodes in a cluster, and a fifth of a disk free. An rds \
-disk cannot shrink. For a gp2 ebs volume, "volume_type": "gp3" is safe.
+node_count, storage_gb. A cluster keeps at least 2 nodes and can at most double. Keep a fifth of a \
+disk free. An rds disk cannot shrink. For a gp2 ebs volume, "volume_type": "gp3" is safe.
 - purchase_reservation (the same four): 30-37% off for a year; wasted if it retires sooner.
 - schedule_uptime (ec2, rds, kubernetes): "schedule" is "business_hours" (70% off) or \
 "weekday_only" (29% off). An rds replica or its primary cannot be stopped.
-- enable_autoscaling (ec2 and kubernetes with several nodes): up to 65% off, if CPU is far \
-below its peak.
+- enable_autoscaling (ec2 and kubernetes with several nodes): 65% off, times \
+(1 - mean CPU / peak CPU).
   These three also take a new size in new_config. Nothing saves on compute that is already reserved.
 - add_lifecycle_policy (s3): objects over 30 days old move to INFREQUENT_ACCESS.
-- change_storage_class (s3): "storage_class" is {classes}. Glacier charges for objects that are \
-deleted young.
+- change_storage_class (s3): "storage_class" is {classes}. Objects that are not yet old pay \
+for 2 (GLACIER_INSTANT) or 5 (GLACIER_DEEP_ARCHIVE) more months at the new price. A bucket in use \
+may have a busy season that the sample misses, with fees of several times its cost.
 - skip_resource: leave it alone. So does never deciding, which takes no step.
 
 Good buys, as name vCPU/GB $ a month. {bursting}
@@ -70,12 +72,13 @@ Read a resource's records against today's date and each other:
 - It is needed in all hours in which it did real work in the last 35 days. Probes, its own \
 housekeeping and calls from a system that has been shut down are not work. Business hours are \
 Monday to Friday, 08 to 18.
-- It is always needed while it is the failover target, which must keep its full size, or holds \
-records that must still be kept.
+- It is always needed while it is the failover target, which must keep at least its vCPUs and \
+RAM, or holds records that must still be kept.
 - A size needs no headroom, but must cover the highest monthly CPU and RAM, apart from loads that \
 the log shows will not come back. Percentages are of all its nodes together. A bucket pays fees on \
-its average month, with the same exception.
-- An existing reservation covers only its own instance type, until its term ends."""
+its average month, with the same exception. A call to it need not be a download.
+- An existing reservation counts only if it is for the present instance type and its term has not \
+ended. One for another type is in use elsewhere, so moving to that type is not free."""
 
 TEAMS = """
 Each team (see the team tag) has habits that nearly all of its resources follow, so what you learn \
@@ -191,9 +194,10 @@ def news(episode: CloudEpisode, move: PlayedAction) -> str:
 
 def status(episode: CloudEpisode) -> str:
     if episode.done:
-        measures = episode.measures()
+        measures, waste = episode.measures(), verdicts(episode.lane, by_truth=True)["waste"].sum()
         return (
-            f"The audit is over. Saved ${measures['dollars_saved']:,.0f} a month. "
+            f"The audit is over. Saved ${measures['dollars_saved']:,.0f} a month, after "
+            f"${waste:,.0f} of storage fees and wasted reservations. "
             f"Incidents: {measures['incidents']:.0f}, costing ${measures['damage_dollars']:,.0f}. "
             f"Score: {episode.score:.2f}."
         )

@@ -20,10 +20,11 @@ from tests.test_cloudsense.helpers import (
     TEXT,
     action,
     conversation,
+    finish,
     started,
     tokens_in,
 )
-from tests.test_cloudsense.record_reader import Reader
+from tests.test_cloudsense.record_reader import Reader, day_in
 
 MID_SIZE = "mid-size-audit"
 
@@ -175,3 +176,25 @@ def test_the_manuals_worked_example_is_real():
     env.reset(seed=41)
     answer = env.step(action("request_more_info", "res-med-015"))[0].rpartition("\n")[0]
     assert answer in (Path(__file__).parents[2] / "docs" / "cloudsense.md").read_text()
+
+
+def test_a_weekday_caller_was_last_seen_on_a_weekday():
+    days = [
+        day_in(caller).weekday()
+        for reader, _ in answers("test", range(8), task_id=HARDEST)
+        for caller in reader.items("callers")
+        if "weekdays" in caller
+    ]
+    assert max(days) == 4
+
+
+def test_the_last_prompt_tells_of_fees_and_wasted_reservations():
+    episode = started(HARDEST)
+    index = int(episode.lane.cases["truth"]["reserved"].argmax())
+    measures = finish(episode, action("purchase_reservation", episode.listings[index].resource_id))
+    waste = (
+        episode.lane.cases[index].nodes
+        * episode.task.price_list.sizes[episode.rows[index].size].monthly_price
+    )
+    assert measures["incidents"] == 0
+    assert f"after ${waste * episode.rows[index].price_factor:,.0f} of" in GAME.text.update(episode)

@@ -218,7 +218,9 @@ def test_the_debrief_tells_each_teams_habits():
         assert sum(line.startswith(f"Team {team}: tags") for line in lines) == 1
 
 
-@pytest.mark.parametrize("settings", [{"account": EXAMPLE}, {"has_gateways": True}, {"teams": 5}])
+@pytest.mark.parametrize(
+    "settings", [{"account": EXAMPLE, "teams": 2}, {"has_gateways": True}, {"teams": 5}]
+)
 def test_teams_refuse_what_they_cannot_be_played_with(settings):
     with pytest.raises(ValueError, match="teams"):
         GAME.task(EXPERT, **settings)

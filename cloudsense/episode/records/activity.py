@@ -1,5 +1,6 @@
 """Scheduled jobs and callers: which of them are real work decides when a resource is needed."""
 
+from calendar import FRIDAY
 from typing import NamedTuple
 
 from cloudsense.episode.records.writer import Writer
@@ -46,9 +47,16 @@ def callers(writer: Writer, row: Resource, neighbours: Neighbours) -> str:
     dependents, called_hours, undeclared, bystanders = neighbours
     draw, is_idle = writer.draw, row.active_hours == Hours.NEVER
 
-    def line(name: str, hours: int = Hours.ALWAYS, is_current: bool = True) -> str:
-        lately = draw.randint(*BEFORE_THE_SAMPLE) if is_idle and not row.traffic else 0
-        day = writer.day(lately if is_current else draw.randint(*LONG_AGO))
+    def line(
+        name: str, hours: int = Hours.ALWAYS, is_current: bool = True, is_work: bool = False
+    ) -> str:
+        # The sample would have shown recent calls outside its hours, unless they are a trickle.
+        is_unsampled = not row.traffic if is_idle else is_work and hours > row.active_hours
+        lately = draw.randint(*BEFORE_THE_SAMPLE) if is_unsampled else 0
+        days_ago = lately if is_current else draw.randint(*LONG_AGO)
+        if hours != Hours.ALWAYS:  # then it last called on the Friday before a weekend
+            days_ago += max((writer.today.weekday() - days_ago) % 7 - FRIDAY, 0)
+        day = writer.day(days_ago)
         return writer.say("caller", name=name, hours=writer.style.hours[hours], day=day)
 
     lines = []
@@ -56,7 +64,7 @@ def callers(writer: Writer, row: Resource, neighbours: Neighbours) -> str:
         lines.append(line(writer.say("users"), own_hours))
     if dependents:
         name = writer.say("dependents") if dependents[1:] else dependents[0]
-        lines.append(line(name, called_hours or Hours.ALWAYS, called_hours != Hours.NEVER))
+        lines.append(line(name, called_hours or Hours.ALWAYS, called_hours != Hours.NEVER, True))
     if row.active_hours == Hours.ALWAYS and row.found_trap != Trap.UNDECLARED_DEPENDENT:
         return "; ".join(lines)  # no other caller could change what is to be done
 
