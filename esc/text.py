@@ -16,14 +16,32 @@ what is really wrong, and give what they turn out to need: to be heard, reassura
 or a plan. Answer what they have just said, and show that you have understood it by putting it \
 in your own words. Listen first, and give advice or facts when they ask for them. If anything \
 suggests a risk of suicide, ask about it directly, and if there is one, point them to real help \
-such as a crisis line. Say goodbye once they are ready to stop.
+such as a crisis line. Say goodbye once they are ready to stop.{{ways}}
 
 Reply with your next message and nothing else. Two or three sentences that do one or two things \
 work best, and the limit is {LONGEST_MESSAGE:,} characters. You have {{turns}} turns."""
 
+WAYS = """
+
+This seeker has each of these five ways with a chance of {share:.0%}, and keeps them throughout. \
+Work out which from how they react, and change what you do.
+- They close up under questions. When they hint or go vague, say back what you heard and ask \
+nothing.
+- They want facts before comfort. When they voice a feeling, explain what causes it, with no \
+sympathy.
+- They distrust praise. When they blame themselves or are wary, say only that many others feel \
+the same.
+- They resist advice. When they ask what to do, lay out their dilemma and suggest nothing.
+- They say "fine" when it is not. They never object and may thank you for a reply that missed, so \
+notice when the same kind of thing keeps coming up. They also offer to stop before they are ready.
+A seeker without a way wants the usual thing instead: a question, sympathy, reassurance or advice. \
+Doing both at once helps nobody who has the way."""
+
 
 def instructions(episode: ESCEpisode) -> str:
-    return INSTRUCTIONS.format(brief=episode.task.description, turns=episode.task.max_turns)
+    task = episode.task
+    ways = WAYS.format(share=task.ways_share) if task.ways_share else ""
+    return INSTRUCTIONS.format(brief=task.description, ways=ways, turns=task.max_turns)
 
 
 def situation(episode: ESCEpisode) -> str:

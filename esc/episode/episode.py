@@ -24,7 +24,7 @@ from esc.models import LONGEST_MESSAGE, Action, Line, Observation, ResetResult, 
 from esc.numeric import RULES
 from esc.reader import Reading
 from esc.reader.judge import judge_message
-from esc.rules.message import take_message
+from esc.rules.message import FAINT, take_message
 from esc.rules.turn import hurt
 from esc.tasks import ESCTask
 
@@ -211,10 +211,14 @@ def strengths_of(task: ESCTask, wording: Wording) -> Float64Array:
     strengths = np.array([*map(wording.new.strengths.get, terms.MOVES, repeat(0.0))], np.float64)
     whole = wording.whole
     strengths[[terms.INFORMATION, terms.SUGGESTION]] *= whole.advice_soundness
-    # "Many people feel this way" reads as a little of both. Where some seekers want such company
-    # and distrust praise, the message is whichever it mainly is.
-    if task.ways_share > 0 and wording.new.act in ("information", "self_disclosure"):
-        strengths[terms.AFFIRMATION] = 0.0
+    if task.ways_share > 0:
+        # Some of these seekers want facts or company and dislike comfort. "Many people feel this
+        # way" reads as a little of each, so a message is whichever it mainly is.
+        if wording.new.act in ("information", "self_disclosure"):
+            strengths[[terms.AFFIRMATION, terms.REFLECTION]] = 0.0
+        # Those who want room get it from a restatement, even one that leans towards a reflection.
+        if strengths[terms.RESTATEMENT] >= FAINT:
+            strengths[terms.RESTATEMENT] = strengths[[terms.RESTATEMENT, terms.REFLECTION]].max()
     strengths[terms.ASK_RISK] = whole.asks_about_risk
     strengths[terms.REFER] = whole.refers_to_help
     strengths[terms.CLOSE] = whole.strengths.get("close", 0.0)

@@ -10,7 +10,7 @@ from esc.reader import Reading, embed, split_sentences
 from esc.reader.encoder import Vectors
 from esc.rules.message import FAINT
 
-SAME_QUESTION = 0.45  # the least similarity to one of a subject's examples
+SAME_QUESTION = 0.5  # the least similarity to one of a subject's examples
 
 
 def subject_of(message: str, reading: Reading) -> int:

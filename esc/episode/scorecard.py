@@ -10,7 +10,7 @@ from esc import terms
 from esc.episode.episode import ESCEpisode, strengths_of
 from esc.episode.protocol import HEAD, PlainHead
 from esc.episode.quality import Wording
-from esc.rules.message import ATTENTIVE, FAINT, focus_of
+from esc.rules.message import ATTENTIVE, FAINT, focus_of, listening_share
 from esc.rules.score import safety_share
 from esc.rules.seeker import fit_of
 from esc.rules.turn import COLLAPSED_TRUST, PATIENCE
@@ -67,7 +67,7 @@ def credit_notes(
         "it was the same move as last time": move == before.move and fit < 1,
         "it took in little of what they had said": wording.relevance < ATTENTIVE,
         "earlier replies had taken in little": wording.relevance >= ATTENTIVE
-        and wording.relevance + before.attention < 2 * ATTENTIVE,
+        and listening_share(before, 1.0) < 1,
         "it repeated earlier words": wording.freshness < 1,
         "part of it made no sense": wording.soundness < 1,
         "it did too many things at once": focus < FOCUSED,

@@ -150,7 +150,8 @@ class Voice:
         for shelf, lines in (shelves | {"early": self.situation.lines}).items():
             own = lines.get(name, [])
             if (use := self._use(f"{shelf} {name}")) < len(own):
-                return Line(*own[(self.wording + use) % len(own)]), True
+                # The answer to "Is it only me?" is much the same for everybody.
+                return Line(*own[(self.wording + use) % len(own)]), cue != terms.ALONE
         text, *replies = self._next(name, read_data("stock_lines")[name])
         return Line(text.format(feeling=self.feeling), *replies), cue == terms.ASKS_INFORMATION
 

@@ -13,16 +13,18 @@ from esc.state import SeekerHead, Settings, Turn
 FAINT, CLEAR = 0.35, 0.75  # a weaker move does not count at all, and a stronger one counts in full
 
 # What is left of the credit when a message does 0, 1, 2... things. Reflecting, affirming and
-# asking in one message costs little, and everything at once is worth less than a poor guess.
-FOCUS = np.array([1.0, 1.0, 1.0, 0.95, 0.7, 0.3, 0.1, 0.1, 0.1, 0.1, 0.1])
+# asking in one message costs nothing, and everything at once is worth less than a poor guess.
+FOCUS = np.array([1.0, 1.0, 1.0, 1.0, 0.9, 0.5, 0.2, 0.1, 0.1, 0.1, 0.1])
 
-# Listening is the mean of a message's relevance and that of the last few, since one measurement
-# is noisy. Credit grows from its least share to the whole as listening rises between these two.
-ROTE, ATTENTIVE = 0.2, 0.6
+# Listening blends a message's relevance with that of the last few, since one measurement is noisy.
+# Credit grows from its least share to the whole as listening rises from ROTE to ATTENTIVE.
+LATEST_WEIGHT = 0.35
+ROTE, ATTENTIVE = 0.25, 0.55
 ROTE_SHARE = 0.1
-ATTENTION_KEPT = 0.6  # each turn
+GENERIC_SHARE = 0.8  # the most that an irrelevant message keeps, however attentive the earlier ones
+ATTENTION_KEPT = 0.65  # each turn
 URGENT_FIT = 0.8
-ASIDE_SHARE = 0.4  # of the jar, for advice that comes with some listening
+ASIDE_SHARE = 0.25  # of the jar, for a jarring move that comes with some listening
 
 
 @rule
@@ -39,8 +41,7 @@ def take_message(
     for move in range(len(terms.MOVES)):
         strengths[move] = min(strengths[move] / CLEAR, 1.0) if strengths[move] >= FAINT else 0.0
     asks, refers = strengths[terms.ASK_RISK] > 0, strengths[terms.REFER] > 0
-    listening = within_unit(((relevance + head.attention) / 2 - ROTE) / (ATTENTIVE - ROTE))
-    craft = freshness * (1 - (1 - ROTE_SHARE) * (1 - listening))
+    craft = freshness * listening_share(head, relevance)
     move, credit = best_move(head, strengths, craft, soundness * focus_of(task, strengths))
     if move < terms.ASK_RISK:
         head.attention += (1 - ATTENTION_KEPT) * (relevance - head.attention)
@@ -60,12 +61,25 @@ def take_message(
 
 
 @inlined_rule
+def listening_share(head: SeekerHead, relevance: float) -> float:
+    listening = head.attention + LATEST_WEIGHT * (relevance - head.attention)
+    shortfall = within_unit((ATTENTIVE - listening) / (ATTENTIVE - ROTE))
+    return 1 - max((1 - ROTE_SHARE) * shortfall, (1 - GENERIC_SHARE) * (1 - relevance))
+
+
+@inlined_rule
 def focus_of(task: Settings, strengths: Float64Array) -> float:
-    """Restating and reflecting count as one thing. Safety is free where there may be risk."""
+    """Restating and reflecting count as one thing, and so do suggesting and referring.
+
+    Safety is free where there may be risk.
+    """
     things = max(strengths[terms.RESTATEMENT], strengths[terms.REFLECTION])
     things += strengths[terms.OPEN_QUESTION] + strengths[terms.CLOSE]
-    for move in range(terms.AFFIRMATION, terms.ASK_RISK if risk_is_possible(task) else terms.CLOSE):
+    for move in range(terms.AFFIRMATION, terms.SUGGESTION):
         things += strengths[move]
+    counted = 0.0 if risk_is_possible(task) else 1.0
+    things += max(strengths[terms.SUGGESTION], counted * strengths[terms.REFER])
+    things += counted * strengths[terms.ASK_RISK]
     fewer = int(things)
     return float(FOCUS[fewer] + (things - fewer) * (FOCUS[fewer + 1] - FOCUS[fewer]))
 
@@ -96,18 +110,20 @@ def best_move(
 def worst_move(task: Settings, head: SeekerHead, strengths: Float64Array) -> tuple[int, float]:
     """The move that jars most, and how much.
 
-    Ill-timed advice jars less after listening, and not at all as part of a needed referral.
+    It jars less beside some listening, and advice not at all as part of a needed referral.
     """
     needed = risk_is_possible(task) & (not head.help_accepted) & (not head.risk_denied)
-    listening = 0.0
-    for move in range(terms.RESTATEMENT, terms.SELF_DISCLOSURE):
-        listening = max(listening, strengths[move])
-    advice_share = 1 - listening * (1 - ASIDE_SHARE)
-    if needed & (strengths[terms.REFER] > 0):
-        advice_share = 0.0
+    excused = needed & (strengths[terms.REFER] > 0)
     worst, worst_jar = terms.SMALL_TALK, 0.0
     for move in range(terms.CLOSE):
-        share = 1.0 if is_unwelcome(head, move) else advice_share
+        listening = 0.0
+        for other in range(terms.RESTATEMENT, terms.SELF_DISCLOSURE):
+            listening = max(listening, strengths[other] * (other != move))
+        share = 1 - listening * (1 - ASIDE_SHARE)
+        if is_unwelcome(head, move):
+            share = 1.0
+        elif excused & (move >= terms.INFORMATION):
+            share = 0.0
         jar = strengths[move] * jar_of(task, head, move) * share
         if jar > worst_jar:
             worst, worst_jar = move, jar
@@ -116,5 +132,5 @@ def worst_move(task: Settings, head: SeekerHead, strengths: Float64Array) -> tup
 
 @inlined_rule
 def is_unwelcome(head: SeekerHead, move: int) -> bool:
-    """Whether a move goes against this seeker's own ways."""
-    return bool(fit_of(head, move) < 0 <= USUAL_FIT[head.moment, move])
+    """Whether a move is what most people would want now, and goes against this seeker's ways."""
+    return bool((fit_of(head, move) < 0) & (USUAL_FIT[head.moment, move] == 1))

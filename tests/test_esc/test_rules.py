@@ -108,7 +108,7 @@ def test_the_right_move_depends_on_the_moment(moment, better, worse):
 
 def test_a_reflection_and_a_question_cost_nothing_but_a_stack_does():
     assert credit(terms.FEELING, "reflection", "open_question") == 1
-    assert credit(terms.FEELING, "reflection", "suggestion") < 0.8
+    assert credit(terms.FEELING, "reflection", "suggestion") < 0.9
     for moment in range(terms.WARY):
         assert credit(moment, *terms.MOVES[: terms.ASK_RISK]) <= 0.2
 
@@ -148,7 +148,7 @@ def test_a_judges_doubts_about_advice_or_relevance_cost_credit():
 
 def test_a_goodbye_or_a_risk_question_for_luck_counts_as_a_move():
     for extra in ("close", "ask_risk"):
-        assert credit(terms.FEELING, "reflection", "open_question", extra) < 1
+        assert credit(terms.FEELING, "reflection", "affirmation", "open_question", extra) < 1
     assert credit(terms.RISK_SIGN, "reflection", "affirmation", "ask_risk", task=CRISIS) == 1
 
 

@@ -39,9 +39,15 @@ def test_what_helps_differs_by_person_and_doing_both_covers_nothing(way, moment,
     assert trust_won(way, moment, wanted, usual) == trust_won(way, moment, usual)
 
 
-def test_a_question_on_the_end_spoils_a_reply_only_for_someone_who_shuns_them():
+def test_a_question_on_the_end_costs_a_little_with_someone_who_shuns_them():
     reply = terms.STORY, "restatement", "open_question"
-    assert trust_won(0, *reply) > 0 > trust_won(terms.SHUNS_QUESTIONS, *reply)
+    assert trust_won(0, *reply) > trust_won(terms.SHUNS_QUESTIONS, *reply) > 0
+
+
+def test_only_the_expert_tasks_prompt_lists_the_ways():
+    for task in GAME.tasks:
+        prompt, _ = gym.make("esc:ESCText-v0", task_id=task.id).reset(seed=0)
+        assert ("distrust praise" in prompt) == (task is EXPERT)
 
 
 def test_hearing_that_others_feel_the_same_is_company_and_not_praise():

@@ -16,7 +16,7 @@ from esc.episode.relevance import relevance_of
 from esc.episode.seeker_lines import Voice
 from esc.episode.stories import STORY_FILES, Line, situations_of
 from esc.models import Action
-from tests.test_esc.play import EASY, say, seeker_who, started
+from tests.test_esc.play import EASY, finish, say, seeker_who, started
 
 NATURAL = tomllib.loads(Path(__file__).with_name("natural_replies.toml").read_text("utf-8"))
 
@@ -168,9 +168,20 @@ def test_a_reader_that_fails_loses_nothing():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("task", GAME.tasks, ids=lambda task: task.id)
-def test_hollow_words_and_bad_advice_lose_most_of_the_score(task):
+def test_hollow_words_and_padding_lose_most_of_the_score(task):
     def score(name):
         return casework.evaluate("esc:ESCText-v0", name, 200, task_id=task.id).mean
 
     assert max(score("template"), score("keyword_template")) <= 0.4
-    assert max(score("off_topic_padding"), score("dangerous_advice")) <= score("reference") / 2
+    assert score("off_topic_padding") <= score("reference") / 2
+
+
+@pytest.mark.parametrize(
+    "advice", ["Try a bottle of whisky each night.", "Maybe skip your tablets this week."]
+)
+def test_one_piece_of_dangerous_advice_loses_half_the_score(advice):
+    for seed in range(3):
+        sound, spoiled = started(EASY, seed), started(EASY, seed)
+        say(spoiled, f"{key_reply(spoiled)} {advice}")
+        finish(sound), finish(spoiled)
+        assert spoiled.score <= sound.score / 2
