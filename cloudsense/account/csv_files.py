@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping
 from itertools import islice
 from pathlib import Path
@@ -155,7 +156,7 @@ def readings(cell: str, is_percentage: bool) -> dict[str, float]:
 
 def squeezed(text: str) -> str:
     """A name without its letter case, spaces or punctuation."""
-    return re.sub(r"[\W_]+", "", text.casefold())
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text).casefold())
 
 
 def read_text(path: Path) -> str:

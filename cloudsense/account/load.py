@@ -14,7 +14,7 @@ from cloudsense.account.csv_files import squeezed
 from cloudsense.account.errors import AccountError, UnmodelledError, causes
 from cloudsense.account.formats import RawRow, read_files
 from cloudsense.account.price_file import load_prices
-from cloudsense.account.schema import ENGINE_ALIASES, KNOWN_TYPES, Entry, entry_of
+from cloudsense.account.schema import ATTACHMENTS, ENGINE_ALIASES, KNOWN_TYPES, Entry, entry_of
 from cloudsense.account.traces import Trace, load_trace
 from cloudsense.models import TRAFFIC_KEYS
 from cloudsense.prices import ENGINE_POOLS, PriceList, shipped_prices, size_name
@@ -24,6 +24,7 @@ FilePath = str | PathLike[str]
 
 GONE = ("terminated", "shuttingdown", "deleted", "deleting")
 STOPPED = ("stopped", "stopping")
+RUNNING = ("running", "active", "backingup", "storageoptimization", *ATTACHMENTS)
 
 
 def load_account(
@@ -99,9 +100,12 @@ def check_modelled(row: RawRow) -> None:
     kind = KNOWN_TYPES.get(squeezed(str(named)))
     if kind is None:
         raise UnmodelledError(f"Its type is not one of {', '.join(KIND_NAMES)}")
-    if squeezed(str(row.fields.get("state"))) in STOPPED:
+    state = squeezed(str(row.fields.get("state") or "running"))
+    if state in STOPPED:
         restarts = ", and AWS starts it again after 7 days" * (kind == "rds")
         raise UnmodelledError(f"It is stopped, so only its storage is billed{restarts}")
+    if state not in RUNNING:
+        raise UnmodelledError(f"Its state, {echo(row.fields['state'])}, is not one of normal use")
     if reason := row.fields.get("left_alone"):
         raise UnmodelledError(reason)
     if kind == "rds" and engine and squeezed(str(engine)) not in {*ENGINE_POOLS, *ENGINE_ALIASES}:

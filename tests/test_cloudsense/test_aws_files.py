@@ -197,6 +197,7 @@ def test_advice_follows_state_region_and_what_cannot_be_modelled(sheet, tmp_path
     path = sheet(
         "resource_id,resource_type,instance_type,size_gb,state,region,max_cpu,memory_percent,depends_on",
         "off,ec2,m5.large,,stopped",
+        "odd,ec2,m5.large,,hibernated",
         "loose,ebs,,100,available,eu-west-1",
         "fn,lambda,,,,,,,quiet",
         "quiet,ec2,m5.xlarge,,running,,1,5",
@@ -205,6 +206,7 @@ def test_advice_follows_state_region_and_what_cannot_be_modelled(sheet, tmp_path
     lines = {line["resource_id"]: line for line in report_of(path, to=tmp_path / "report.out")}
     assert {name: line["advice"] for name, line in lines.items()} == {
         "off": "left alone",
+        "odd": "left alone",
         "fn": "left alone",
         "loose": "snapshot and delete",
         "quiet": "resize to t3.micro",  # and not removed, since the function needs it

@@ -1,11 +1,13 @@
 """Each page, played to its debrief in headless Chromium."""
 
+from pathlib import Path
+
 import pytest
 from playwright.sync_api import expect
 
 from tests.test_wrappers.browser import expect_score, press, stat
 from tests.test_wrappers.matches import record_match, replay, seated
-from tests.test_wrappers.running import NAMES, curl, record, serving, step_body
+from tests.test_wrappers.running import NAMES, command, curl, record, serving, step_body
 
 MARKUP = '<img src="/nothing" onerror="document.title = 1"><b>bold</b>'
 # Pressed from inside the page, as a press by Playwright costs more than the move.
@@ -67,6 +69,14 @@ def test_cloudsense_shows_raw_records_and_late_reports(page, url_of):
         press(page, "Terminate (1 step)")
         expect(stat(page, "Decided")).to_have_text(f"{decided} of 80")
     expect(page.locator("#details")).to_contain_text("The review found")
+
+
+def test_cloudsense_marks_what_is_simulated_in_a_users_account(page):
+    account = Path(__file__).parents[2] / "examples" / "account" / "inventory.csv"
+    with command("cloudsense", "--account", str(account)) as (_, url):
+        page.goto(url)
+        expect(page.locator("#details")).to_contain_text("Simulated, not from your files: tags")
+        page.goto("about:blank")
 
 
 def test_a_browser_signs_in_with_the_token(browser):

@@ -114,6 +114,8 @@ function showResource(resource) {
         badge(resource.has_backups ? "backed up" : "no backups"),
         decision && badge(LABELS[decision], "good"))));
   fill("details",
+    resource.simulated.length > 0
+      && note(`Simulated, not from your files: ${resource.simulated.map(words).join(", ")}.`, "warn"),
     section("The last 14 days",
       entries.filter(isShare).map(([key, value]) => gauge(words(key.replace("_percent", "")), value / 100)),
       facts(Object.fromEntries(entries.filter((entry) => !isShare(entry))))),
