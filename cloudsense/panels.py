@@ -7,13 +7,14 @@ from casework.panel import Gauge, Panel, Row, Tone
 from cloudsense.episode.actions import decision_label
 from cloudsense.episode.blast_radius import dependents_of
 from cloudsense.episode.describe import dollars
+from cloudsense.episode.estimates import saving_by_the_sample
 from cloudsense.episode.findings import findings_of, report_of
 from cloudsense.episode.records import records_of
 from cloudsense.episode.records.writer import Dates
 from cloudsense.episode.visible_rows import visible_rows
 from cloudsense.generate.listings import Listing
 from cloudsense.generate.teams import Habits, habits_of
-from cloudsense.rules.results import best_total, verdicts
+from cloudsense.rules.results import best_total, chosen_plan, verdicts
 from cloudsense.state import NOBODY, Resource
 from cloudsense.tasks import AuditTask
 from cloudsense.terms import HOURS_NAMES, KIND_NAMES, Incident, Trap
@@ -27,6 +28,9 @@ def panel(task: AuditTask, lane: Lane) -> Panel:
     listings = task.listings(lane, rows)
     expected = verdicts(lane, by_truth=False)
     savings = expected["saving"] + expected["waste"] * task.is_raw  # then at list prices
+    for index, row in enumerate(rows):
+        if task.is_raw and row.asked and row.decided:
+            savings[index] = saving_by_the_sample(lane, row, chosen_plan(row))
     head = lane.head
     focus = None if head["done"] or rows[head["focus"]].decided else int(head["focus"])
     order = costliest_first(rows)

@@ -8,6 +8,7 @@ from casework.errors import InvalidActionError, echo
 from cloudsense.episode import describe
 from cloudsense.episode.actions import CHANGES, new_config_of, plan_of
 from cloudsense.episode.blast_radius import HARMLESS, blast_radius, dependents_of
+from cloudsense.episode.estimates import saving_by_the_sample
 from cloudsense.episode.findings import findings_of, report_of
 from cloudsense.episode.records import records_of
 from cloudsense.episode.records.writer import Dates
@@ -84,6 +85,8 @@ class CloudEpisode(Episode[AuditTask, CloudAction, CloudObservation]):
         true_reward, saving, waste, damage = self.lane.call(play, index, *plan)
         if self.task.is_raw:  # an estimate that knew better would read the records for the agent
             waste = damage = 0.0
+            if self.rows[index].asked:
+                saving = saving_by_the_sample(self.lane, self.rows[index], plan)
         saving -= waste
         gain = saving - damage
         move = PlayedAction(index, action.action_type, plan, reasoning, gain / self._scale, saving)

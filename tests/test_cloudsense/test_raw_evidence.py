@@ -11,7 +11,9 @@ from pytest import approx
 
 import casework
 from cloudsense import GAME
+from cloudsense.episode.actions import suitable_actions
 from cloudsense.episode.records.writer import style_for
+from cloudsense.terms import Hours, Pool
 from tests.test_cloudsense.helpers import (
     EXAMPLE,
     EXPERT,
@@ -126,6 +128,35 @@ def test_no_estimate_says_what_the_records_meant():
     gauges = [GAME.panel(episode.task, episode.lane).gauges[1] for episode in (asked, unasked)]
     assert gauges[0] == gauges[1]
     assert asked.lane.cases["truth"]["reserved"].any()
+
+
+@pytest.mark.parametrize("task_id", [HARDEST, EXPERT])
+def test_no_estimate_says_which_months_count(task_id):
+    """Autoscaling and burstable sizes are billed by the load, which only the records tell."""
+    played = Counter()
+    for seed in range(6):
+        pair = [started(task_id, seed, evidence="raw", spare_steps=400) for _ in range(2)]
+        asked, unasked = pair
+        for row, listing in zip(unasked.rows[:-1], unasked.listings, strict=False):
+            kinds = suitable_actions(row)
+            if "enable_autoscaling" in kinds and row.is_cluster:
+                decision = action("enable_autoscaling", listing.resource_id)
+            elif "enable_autoscaling" in kinds and row.active_hours != Hours.NEVER:
+                names = asked.task.price_list.names(Pool(row.pool))
+                burstable = next(name for name in names if name.startswith("t"))
+                decision = action(
+                    "rightsize_resource", listing.resource_id, instance_type=burstable
+                )
+            else:
+                continue
+            asked.step(action("request_more_info", listing.resource_id))
+            asked.step(decision), unasked.step(decision)
+            assert asked.error is None
+            assert asked.moves[-1].saving == approx(unasked.moves[-1].saving, abs=0.01)
+            played[decision.action_type] += 1
+        gauges = [GAME.panel(episode.task, episode.lane).gauges[1] for episode in pair]
+        assert gauges[0].share == approx(gauges[1].share)
+    assert len(played) == 2
 
 
 def test_records_do_not_depend_on_the_order_of_questions():
