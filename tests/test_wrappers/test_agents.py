@@ -113,3 +113,21 @@ def test_the_frame_and_the_socket_answer_as_the_route_does(game, url, client):
     assert client.post("/mcp", json=close).json()["result"]["score"] == score
     assert "no such session" in client.post("/mcp", json=close).json()["error"]["message"]
     assert client.post("/mcp", json=moves[0], headers={"Mcp-Session-Id": "x"}).status_code == 404
+
+
+@pytest.mark.parametrize("opening", ["initialize", "parameters", "query"])
+def test_a_player_cannot_replace_the_world_of_its_session(url, client, opening):
+    if opening == "initialize":
+        key = client.post("/mcp", json=request("initialize")).headers["Mcp-Session-Id"]
+    else:
+        path, chosen = (
+            ("/mcp?split=test", {}) if opening == "query" else ("/mcp", {"split": "test"})
+        )
+        made = client.post(path, json=request("openenv/session/create", **chosen))
+        key = made.json()["result"]["session_id"]
+    with socket(url, f"/ws?session_id={key}") as connection:
+        assert "one world" in ask(connection, "reset", WORLD)["message"]
+        seen = ask(connection, "finish")["metadata"]
+        assert "one world" in ask(connection, "reset", {"seed": seen["seed"]})["message"]
+    closed = client.post("/mcp", json=request("openenv/session/close", session_id=key))
+    assert closed.json()["result"]["score"] == seen["score"]

@@ -89,7 +89,7 @@ class McpSessions:
 
         def result_of(method: str, params: Fields) -> Fields:
             if method == CREATE:
-                return {"session_id": self.create(connection, params)}
+                return {"session_id": self.create(connection, params, may_reset=True)}
             if method == "initialize":
                 headers[SESSION_HEADER] = self.create(connection, {})
             return episode_result(self.new_handler(connection), method, params)
@@ -126,11 +126,20 @@ class McpSessions:
             self.store.touch(key)
         return reply
 
-    def create(self, connection: HTTPConnection, params: Mapping[str, Any]) -> str:
-        """The world is chosen as by a reset, from the URL's query and the parameters."""
+    def create(
+        self, connection: HTTPConnection, params: Mapping[str, Any], may_reset: bool = False
+    ) -> str:
+        """The world is chosen as by a reset, from the URL's query and the parameters.
+
+        OpenEnv's client creates a session with no choices, and then resets it over its socket.
+        `may_reset` allows only that: any other player could put a world that it has seen in
+        place of the one whose score is awaited.
+        """
         handler, key = self.new_handler(connection), secrets.token_hex(16)
-        handler.start({**connection.query_params, **params})
-        handler.outlives_socket = True
+        choices = {**connection.query_params, **params}
+        handler.start(choices)
+        has_chosen = not choices.keys().isdisjoint(handler.kind.reset_model.model_fields)
+        handler.outlives_socket, handler.keeps_world = True, has_chosen or not may_reset
         self.store.add(key, handler)
         return key
 

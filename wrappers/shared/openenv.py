@@ -14,7 +14,7 @@ from wrappers.shared import mcp
 from wrappers.shared.http import read_json
 from wrappers.shared.messages import dumps, parse, validate
 from wrappers.shared.page import add_page_routes
-from wrappers.shared.refusals import Cause
+from wrappers.shared.refusals import Cause, RefusalError
 from wrappers.shared.resets import Worlds
 from wrappers.shared.session import Session, SessionT, no_episode
 from wrappers.shared.sockets import SocketHandler, Sockets, frame
@@ -33,6 +33,7 @@ class EpisodeHandler(SocketHandler, Generic[SessionT]):
 
     default_view = view = "typed"
     outlives_socket = False  # an MCP session's handler does
+    keeps_world = False  # whether its world was chosen for the player, who may not replace it
 
     def __init__(self, kind: type[SessionT], worlds: Worlds) -> None:
         self.kind = kind
@@ -62,6 +63,9 @@ class EpisodeHandler(SocketHandler, Generic[SessionT]):
         return self.session.done
 
     def start(self, data: dict[str, Any]) -> None:
+        if self.keeps_world:
+            message = "This session holds one world. Create another session for another."
+            raise RefusalError(Cause.BAD_RESET, message)
         request = validate(self.kind.reset_model, data, Cause.BAD_RESET)
         view = validate(ViewRequest, {"view": self.default_view, **data}, Cause.BAD_RESET).view
         self._session, self.view = self.kind(self.worlds.choose(request)), view
