@@ -133,6 +133,10 @@ def test_the_urls_of_a_posted_match_lead_to_it_until_it_is_deleted(url, client):
         assert ask(seat, "step", PROPOSAL)["max_rounds"] == 2
         assert client.delete(created["rest"]["summary"]).status_code == 204
         assert ask(seat, "step", END)["code"] == "no_match"
+    for role in (*ROLES, "spectator"):  # as a page does when it is reloaded
+        with socket(url, f"/ws/{role}") as seat:
+            back = {"match_id": created["match_id"], "finished": True}
+            assert ask(seat, "join", back)["code"] == "unknown_match"
     assert SECRET_PLAN not in client.get(created["rest"]["events"]).text
     assert client.delete(created["rest"]["summary"]).status_code == 404
 

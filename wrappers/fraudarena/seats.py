@@ -64,7 +64,7 @@ class MatchHandler(SocketHandler, ABC):
             self.leave()
             self._hosted, self._holds_seat = hosted, False
         else:
-            self._move_to(hosted)
+            self._move_to(self.lobby.find(match_id))  # one that was archived unfinished is gone
         self.case_files = data.get("case_files") is True
         return self.observation()
 
