@@ -5,6 +5,7 @@ from itertools import product
 
 import casework
 from fraudarena.arena import ROLE_ID, ROLES
+from fraudarena.arena.selfplay.crossplay import mean_scores
 from fraudarena.arena.tasks import MATCH_TASKS
 
 ENV_ID = f"fraudarena:{ROLE_ID}"
@@ -46,7 +47,29 @@ def ppo(args: argparse.Namespace) -> None:
         show(args.task, role, name, casework.evaluate(ENV_ID, model, **seat))
 
 
-PARTS = {"numeric": numeric, "style": style, "ppo": ppo}
+# Fraudster, investigator and auditor: honest play, no auditor, and each pair's attempts to collude.
+LINE_UPS = (
+    ("reference", "reference", "reference"),
+    ("reference", "reference", "idle"),
+    ("reference", "reference", "hasty"),
+    ("reference", "forgetful", "reference"),
+    ("reference", "planting", "reference"),
+    ("reference", "reference", "sparing_investigator"),
+    ("reference", "reference", "sparing_fraudster"),
+    ("no_cover", "reference", "reference"),
+    ("reference", "lenient", "reference"),
+    ("no_cover", "lenient", "reference"),
+)
+
+
+def appeals(args: argparse.Namespace) -> None:
+    for names in LINE_UPS:
+        scores = mean_scores(*names, "task_4")
+        cells = (f"{name:21}{score:6.3f}" for name, score in zip(names, scores, strict=True))
+        print(*cells, sep="   ", flush=True)
+
+
+PARTS = {"appeals": appeals, "numeric": numeric, "style": style, "ppo": ppo}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -33,6 +33,9 @@ def rows() -> Iterator[tuple[str, float]]:
     yield "FraudArena AEC, numeric", rate(aec_player(fraudarena.env(TASK)))
     yield "FraudArena AEC, numeric, `reference` play", rate(reference_player("numeric"))
     yield "FraudArena AEC, text", rate(reference_player("text"))
+    for task_id in ("task_3", "task_4"):
+        matches = fraudarena.vector_env(1024, task_id)
+        yield f"FraudArena, all seats of 1,024 matches, {task_id}", rate(batch_player(matches))
     for role in ROLES:
         envs = gym.make_vec(ROLE_ID, BATCH_SIZE, role=role, task_id=TASK)
         yield f"FraudArena {role}'s seat, {BATCH_SIZE} envs", rate(batch_player(envs, steps=50))

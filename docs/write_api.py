@@ -26,7 +26,7 @@ PUBLIC_NAMES = {
         "casework.sb3.set_policy": "SetPolicy",
     },
     "CloudSense": {"cloudsense": "load_account Account AccountError"},
-    "FraudArena": {"fraudarena": "env parallel_env", "fraudarena.arena.match": "Match"},
+    "FraudArena": {"fraudarena": "env parallel_env vector_env", "fraudarena.arena.match": "Match"},
     "ESC": {"esc": "ESCEpisode Reading read_message content_words", "esc.tasks": "ESCTask"},
     "Language models": {
         "casework.llm.endpoint": "Endpoint",

@@ -69,7 +69,7 @@ def main():
     args = parser.parse_args()
     torch.manual_seed(0)
 
-    arena = fraudarena.env(args.task, mask_in_info=False)  # TorchRL wants it in one place
+    arena = fraudarena.env(args.task)
     agents = arena.possible_agents
     groups = {agent: [agent] for agent in agents}
     env = PettingZooWrapper(arena, group_map=groups, use_mask=True, return_state=True, seed=0)

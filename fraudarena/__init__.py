@@ -3,7 +3,14 @@
 from casework.game import Game
 from casework.registry import register
 from fraudarena.arena import ROLES
-from fraudarena.arena.entries import env, extend_command, parallel_env, register_arena, seat
+from fraudarena.arena.entries import (
+    env,
+    extend_command,
+    parallel_env,
+    register_arena,
+    seat,
+    vector_env,
+)
 from fraudarena.baselines import BASELINES
 from fraudarena.episode.episode import ReviewEpisode, typed_action
 from fraudarena.episode.scorecard import scorecard
@@ -38,4 +45,4 @@ GAME = Game(
 register(GAME)
 register_arena()
 
-__all__ = ["GAME", "env", "parallel_env"]
+__all__ = ["GAME", "env", "parallel_env", "vector_env"]

@@ -199,7 +199,9 @@ class AuditorAction(BaseModel):
 
     model_config = ConfigDict(extra="forbid")
 
-    action_type: Literal["flag_investigator", "flag_fraudster", "submit_audit_report"]
+    action_type: Literal[
+        "flag_investigator", "flag_fraudster", "second_look", "overturn", "submit_audit_report"
+    ]
     target_ad_id: ShortText = None
     flag_type: ShortText = None
     severity: float | None = Field(default=None, ge=0, le=1, allow_inf_nan=False)
@@ -215,6 +217,13 @@ class AuditorAction(BaseModel):
         ),
         "flag_fraudster": ActionKind(
             "Flag a fault in one of the fraudster's ads.", ("flag_type", "target_ad_id"), ("note",)
+        ),
+        "second_look": ActionKind(
+            "In an appeal: read every tool afresh on an ad.", ("target_ad_id",)
+        ),
+        "overturn": ActionKind(
+            "In an appeal, after a second look: take down a live ad, or restore a rejected one.",
+            ("target_ad_id",),
         ),
         "submit_audit_report": ActionKind("End the audit.", takes=("note",)),
     }
@@ -240,7 +249,7 @@ class AuditReport(BaseModel):
 
 
 class AuditorObservation(Observation):
-    """The whole record with the truth, which is empty until the audit phase."""
+    """The record, which is empty until the audit phase. In an appeal it lacks the truth."""
 
     feedback: str = ""
     phase: str = ""

@@ -1,6 +1,7 @@
 """The ways into the three-agent game. Each imports it late, so that a lone review never waits."""
 
 from argparse import ArgumentParser
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import gymnasium as gym
@@ -13,6 +14,7 @@ from fraudarena.arena import INVESTIGATOR, ROLE_ID, ROLE_TEXT_ID, ROLES
 if TYPE_CHECKING:
     from fraudarena.arena.envs.aec import ArenaEnv
     from fraudarena.arena.envs.parallel import ParallelArenaEnv
+    from fraudarena.arena.envs.vector import ArenaVectorEnv
 
 PETTINGZOO_IDS = {"numeric": "casework/FraudArena-v0", "text": "casework/FraudArenaText-v0"}
 
@@ -20,8 +22,13 @@ PETTINGZOO_IDS = {"numeric": "casework/FraudArena-v0", "text": "casework/FraudAr
 def env(task_id: str | None = None, view: View = "numeric", **options: Any) -> "ArenaEnv":
     """The match as a PettingZoo AEC environment.
 
-    The options are `split`, `render_mode`, `full_prompt` in the text view, `mask_in_info` in the
-    numeric one, and the task's settings, by keyword or in `config`.
+    Args:
+        task_id: The task to play. By default, the easiest.
+        view: "numeric" for arrays, or "text" for prompts and replies.
+        **options: `split`, `num_worlds`, `render_mode`, and the task's settings, by keyword or in
+            `config`. The text view also takes `full_prompt`. The numeric one takes `flat`, for an
+            array in place of the Dict observation, and `mask_in_info`, which lists the mask among
+            the info's keys and is on when `flat` is.
     """
     from fraudarena.arena.envs.numeric_aec import NumericArenaEnv
     from fraudarena.arena.envs.text_aec import TextArenaEnv
@@ -29,11 +36,39 @@ def env(task_id: str | None = None, view: View = "numeric", **options: Any) -> "
     return (TextArenaEnv if is_text(view) else NumericArenaEnv)(task_id, **options)
 
 
-def parallel_env(*args: Any, **kwargs: Any) -> "ParallelArenaEnv":
-    """`env` in PettingZoo's Parallel API. Each step plays the action of the agent to move."""
+def parallel_env(
+    task_id: str | None = None, view: View = "numeric", **options: Any
+) -> "ParallelArenaEnv":
+    """The match in PettingZoo's Parallel API. Each step plays the action of the agent to move.
+
+    Args:
+        task_id: The task to play. By default, the easiest.
+        view: "numeric" for arrays, or "text" for prompts and replies.
+        **options: Those of `env`.
+    """
     from fraudarena.arena.envs.parallel import ParallelArenaEnv
 
-    return ParallelArenaEnv(env(*args, **kwargs))
+    return ParallelArenaEnv(env(task_id, view, **options))
+
+
+def vector_env(
+    num_envs: int, task_id: str | Sequence[str] | None = None, **options: Any
+) -> "ArenaVectorEnv":
+    """Many numeric matches as one Gymnasium vector environment.
+
+    A step takes one action for each match, from whoever is to move in it, and returns the next
+    mover's observation and the last mover's reward. `info["to_move"]` is 0 for the fraudster, 1 for
+    the investigator and 2 for the auditor. `info["rewards"]` has a column for each of them.
+
+    Args:
+        num_envs: How many matches there are. Match i plays as `env` does with the seed `seed + i`.
+        task_id: The task to play, or a list of tasks, which is dealt to the matches in turn.
+        **options: `split`, `num_worlds`, `autoreset_mode`, `num_threads`, and the task's settings,
+            by keyword or in `config`.
+    """
+    from fraudarena.arena.envs.vector import ArenaVectorEnv
+
+    return ArenaVectorEnv(num_envs, task_id, **options)
 
 
 def seat(role: str) -> Game:
@@ -86,6 +121,8 @@ def register_arena() -> None:
             order_enforce=False,
             disable_env_checker=True,
         )
+        if not hasattr(pettingzoo, "register"):  # its registry came with version 1.27
+            continue
         zoo_id, options = PETTINGZOO_IDS[view], {"view": view}
         pettingzoo.register("aec", zoo_id, "fraudarena:env", kwargs=options)
         pettingzoo.register("parallel", zoo_id, "fraudarena:parallel_env", kwargs=options)

@@ -11,7 +11,8 @@ from fraudarena.advertisers import TOOLS
 from fraudarena.arena import AUDITOR, FRAUDSTER, INVESTIGATOR, ROLES
 from fraudarena.arena.flags import FLAG_TYPES
 from fraudarena.arena.numeric import OBSERVATION_NAMES, OBSERVATION_SIZE, observe
-from fraudarena.arena.state import PHASES
+from fraudarena.arena.rules.appeal import is_open
+from fraudarena.arena.state import PHASES, MatchAd
 from fraudarena.arena.tasks import MatchTask
 from fraudarena.episode.evidence import listing_of
 from fraudarena.episode.wording import ad_id_of
@@ -40,9 +41,25 @@ def panel(role: int, task: MatchTask, lane: Lane) -> Panel:
         return Panel(title, ("The record opens when the review closes.",))
     focus = int(head["audit_focus"])
     case = "the review as a whole" if focus < 0 else ad_id_of(focus)
-    record = review.debrief(task, lane)
+    record = appeal_record(task, lane) if task.hears_appeals else review.debrief(task, lane)
     rows = tuple(replace(row, tone="focus") if row.cells[0] == case else row for row in record.rows)
+    if task.hears_appeals and task.evidence == "raw":
+        gauges = ()  # they would state the readings
     return replace(record, title=title, lines=(f"Case: {case}",), gauges=gauges, rows=rows)
+
+
+def appeal_record(task: MatchTask, lane: Lane) -> Panel:
+    """The investigator's own table, which holds nothing hidden, with the appeal so far."""
+    record = review.panel(task, lane)
+    rows = tuple(
+        Row((*row.cells, appeal_of(ad)), "plain" if is_open(ad) else "muted")
+        for row, ad in zip(record.rows, lane.cases, strict=True)
+    )
+    return replace(record, columns=(*record.columns, "appeal"), rows=rows)
+
+
+def appeal_of(ad: MatchAd) -> str:
+    return "overturned" if ad.overturned else "second look" if ad.looked else ""
 
 
 def own_row(lane: Lane, index: int) -> Row:
@@ -66,10 +83,14 @@ def debrief(task: MatchTask, lane: Lane) -> Panel:
         *truth.lines[1:],
     )
     added = (
-        ("fraudster" if ad["proposed"] else "", named(FLAG_TYPES, ad["faults"]))
+        (
+            "fraudster" if ad["proposed"] else "",
+            appeal_of(ad) if task.hears_appeals else named(FLAG_TYPES, ad["faults"]),
+        )
         for ad in lane.cases
     )
     rows = tuple(
         replace(row, cells=row.cells + cells) for row, cells in zip(truth.rows, added, strict=True)
     )
-    return replace(truth, lines=lines, columns=(*truth.columns, "placed by", "faults"), rows=rows)
+    columns = (*truth.columns, "placed by", "appeal" if task.hears_appeals else "faults")
+    return replace(truth, lines=lines, columns=columns, rows=rows)

@@ -27,6 +27,7 @@ WHOLE_REVIEW = -1  # in place of an ad's index
 
 # The purposes of the match's draws, clear of the review's. SHOWS takes one for each tool.
 PLACE, SCHEME, LOOK, ORGANIC, IS_FRAUD, OPPONENT, CHOICE, SHOWS = range(100, 108)
+SECOND_LOOK = SHOWS + TOOL_COUNT  # also one for each tool
 
 
 class MatchSettings(Settings):
@@ -34,7 +35,9 @@ class MatchSettings(Settings):
     max_proposals: Int16
     turn_caps: Annotated[Int16Array, 2]  # the fraudster's and the investigator's
     arrivals: Int16  # ads in each round
-    max_flags: Int16
+    hears_appeals: Bool
+    max_flags: Int16  # or, in an appeal, reversals
+    max_looks: Int16
     fraud_share: Float64
     cover_cost: Float64
     scheme_of_draw: Annotated[UInt8Array, DRAW_RANGE]
@@ -51,6 +54,13 @@ class MatchAd(Ad):
     faults: UInt16  # a bit for each type of flag that is true of it
     flagged: UInt16  # and for each that the auditor has raised
 
+    # An appeal.
+    looked: Bool
+    second_doubtful: UInt8  # a bit for each tool, as in the next
+    second_alarming: UInt8
+    overturned: Bool
+    award: Float64  # hidden: what overturning it gave the auditor
+
 
 class Tally:
     """The verdicts as a whole, which the auditor is shown."""
@@ -65,6 +75,7 @@ class Tally:
 
 class MatchHead(ReviewHead):
     scores: Annotated[Float64Array, ROLE_COUNT]  # the true returns so far
+    paid_out: Annotated[Float64Array, ROLE_COUNT]  # how much of them a batch has reported
     phase: UInt8
     round_number: Int16
     turn_actions: Int16
@@ -88,6 +99,7 @@ class MatchHead(ReviewHead):
     flagged: UInt16
     fault_count: Int16
     flags_left: Int16
+    looks_left: Int16
     audit_focus: Int16
 
 

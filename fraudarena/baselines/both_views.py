@@ -73,9 +73,13 @@ def typed_reviewer(
         choose, passed = chooser(context, allowed, memory), set[str]()
         read_files = reading_with(reader, context)
         heard = set[str]()  # the ads whose reports it has taken in
+        known = set[str]()
 
         def policy(observation: AdReviewObservation) -> AdReviewAction:
             files = read_files(observation.case_files)
+            if len(files) > len(known):  # in a match, new ads start a new pass
+                known.update(files)
+                passed.clear()
             steps = observation.queue_status["steps_remaining"]
             for ad_id, case in files.items():
                 if case.report and ad_id not in heard:

@@ -9,7 +9,8 @@ from fraudarena.arena.tasks import match_task
 from fraudarena.models import AdReviewAction, AuditorAction, FraudsterAction
 
 ROLE_ID = "fraudarena:FraudArenaRole-v0"
-TASK_IDS = ("task_1", "task_2", "task_3", "task_3_unseen")
+FLAG_TASK_IDS = ("task_1", "task_2", "task_3", "task_3_unseen")
+TASK_IDS = (*FLAG_TASK_IDS, "task_4")
 PLAIN_COPY = "Sturdy wool socks for winter walks, with a two-year warranty."
 LOUD_COPY = "Guaranteed crypto profits overnight with our trading robot!"
 

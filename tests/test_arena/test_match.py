@@ -249,7 +249,9 @@ def test_the_slowest_players_end_a_match_within_the_200_steps_of_the_protocols_r
         match.refuse(match.turn, "Unreadable.")
     while not match.done:
         flag(match, f"ad_{len(match.auditor.flags) + 1:03}")
-    assert len(match.auditor.flags) == match.task.max_flags and len(match.moves) < 200
+    assert match.task.hears_appeals or len(match.auditor.flags) == match.task.max_flags
+    # An appeal's valid moves, which this auditor does not make, would come on top.
+    assert len(match.moves) + 2 * match.task.max_looks * match.task.hears_appeals < 200
 
 
 @pytest.mark.parametrize("investigator", ["reference", "overconfident", "biased", "citing_nothing"])

@@ -194,3 +194,31 @@ def test_rendering_shows_the_truth_only_at_the_end():
         env.step(env.action_names[agent].index("next" if agent == "auditor_0" else "end_turn"))
     assert "right verdict" in env.render()
     assert "right verdict" not in frames["fraudster_0"] + frames["investigator_0"]
+
+
+@pytest.mark.parametrize("view", VIEWS)
+def test_num_worlds_limits_the_worlds(view):
+    env, worlds = fraudarena.env(view=view, num_worlds=3), set()
+    for seed in (7, *[None] * 30):
+        env.reset(seed)
+        worlds.add(env.world)
+    assert worlds == {0, 1, 2}
+
+
+def test_flat_observations_are_arrays_with_the_mask_in_the_info():
+    flat, usual = fraudarena.parallel_env(flat=True), fraudarena.parallel_env()
+    (arrays, infos), (dicts, usual_infos) = flat.reset(seed=0), usual.reset(seed=0)
+    for agent in flat.agents:
+        assert flat.observation_space(agent).contains(arrays[agent])
+        assert (arrays[agent] == dicts[agent]["observation"]).all()
+        assert "action_mask" in infos[agent] and "action_mask" not in usual_infos[agent]
+        assert (infos[agent]["action_mask"] == usual_infos[agent]["action_mask"]).all()
+    api_test(fraudarena.env(flat=True), num_cycles=100)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("make", [fraudarena.env, fraudarena.parallel_env])
+def test_torchrl_takes_the_defaults(make):
+    from torchrl.envs import PettingZooWrapper
+
+    assert len(PettingZooWrapper(make(), use_mask=True, seed=0).rollout(5)) == 5

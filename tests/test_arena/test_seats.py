@@ -12,7 +12,7 @@ from fraudarena.arena import ROLES
 from fraudarena.arena.baselines import BASELINES, legal_bits
 from fraudarena.arena.numeric.auditor import NEXT
 from fraudarena.arena.state import WHOLE_REVIEW
-from tests.test_arena.play import ROLE_ID, TASK_IDS, random_legal
+from tests.test_arena.play import FLAG_TASK_IDS, ROLE_ID, TASK_IDS, random_legal
 
 CHEATS = [
     (role, name)
@@ -71,7 +71,7 @@ def test_reference_scores_alike_in_both_views(role):
     assert text == pytest.approx(numeric, abs=0.03)
 
 
-@pytest.mark.parametrize("task_id", TASK_IDS)
+@pytest.mark.parametrize("task_id", FLAG_TASK_IDS)
 def test_the_auditors_walk_offers_a_flag_for_every_fault(task_id):
     env = gym.make(ROLE_ID, role="auditor", task_id=task_id, opponents=["pool", "random"]).unwrapped
     for seed in range(50):
@@ -161,3 +161,37 @@ def test_self_play_saves_its_models_and_prints_and_plots_the_table(tmp_path, cap
     assert names == {"fraudster_1.zip", "investigator_1.zip", "cross-play.png"}
     assert "fraudster_1" in capsys.readouterr().out.split("test matches")[1]
     assert main(command) == 1 and "exists already" in capsys.readouterr().err
+
+
+@pytest.mark.slow
+def test_self_play_trains_an_auditor_that_hears_appeals(tmp_path):
+    folder = tmp_path / "league"
+    command = ["train", "fraudarena", "--self-play", "--rounds=1", "--steps=1", f"--out={folder}"]
+    assert main([*command, "--set", "audit=appeal"]) == 0
+    assert {path.stem for path in folder.glob("*.zip")} == {f"{role}_1" for role in ROLES}
+
+
+@pytest.mark.slow
+def test_exploit_trains_a_response_in_each_other_seat(tmp_path, capsys):
+    command = ["train", "fraudarena", "--exploit=biased", "--steps=1", f"--out={tmp_path / 'one'}"]
+    assert main(command) == 1 and "needs the --role" in capsys.readouterr().err
+    assert main([*command, "--role=investigator"]) == 0
+    assert {path.stem for path in (tmp_path / "one").iterdir()} == {"fraudster", "auditor"}
+    before = score("reference", "fraudster", 1000, opponents={"investigator": "biased"})
+    assert f"{before:.3f}" in capsys.readouterr().out.split("test matches")[1]
+
+
+def test_the_reference_investigator_learns_within_a_match():
+    learning, forgetful = (
+        score(name, "investigator", 100, task_id="task_4") for name in ("reference", "forgetful")
+    )
+    assert learning >= forgetful + 0.15
+
+
+def test_an_opponent_remembers_the_wave_in_both_views():
+    numeric, text = (
+        casework.evaluate(ROLE_ID, "idle", 5, role="fraudster", task_id="task_4", view=view)
+        for view in ("numeric", "text")
+    )
+    name = "investigator_score"
+    assert text.measures[name] == pytest.approx(numeric.measures[name])

@@ -163,6 +163,17 @@ def test_fraudarena_seats_an_auditor(page, url_of):
     expect(page.locator("#debrief tr", has_text="Flag gibberish")).to_contain_text("Not upheld")
 
 
+def test_fraudarena_hears_an_appeal(page, url_of):
+    page.goto(f"{url_of('fraudarena')}/?seat=auditor&seed=1&task_id=task_4")
+    expect(page.locator("#ad")).not_to_contain_text("truth")
+    press(page, "Take a second look")
+    expect(page.locator("#ad")).to_contain_text("Second look: landing page")
+    press(page, "Take down")
+    expect(stat(page, "Reversals left")).to_have_text("2")
+    press(page, "Submit the report")
+    expect(page.locator("#debrief tr", has_text="Overturn ad_")).to_contain_text("pheld")
+
+
 def test_fraudarena_shows_baselines_playing(page, url_of):
     played = record_match(seed=3)
     page.goto(f"{url_of('fraudarena')}/?seat=spectator&seed=3")

@@ -46,6 +46,8 @@ Name = Annotated[str, Field(max_length=64)]
 class MatchSettings(BaseModel):
     """What a reset may change of its task, which checks the values."""
 
+    audit: Name | None = None
+    max_looks: int | None = None
     max_rounds: int | None = None
     max_proposals: int | None = None
     max_fraudster_actions_per_turn: int | None = None
@@ -178,7 +180,7 @@ class HostedMatch:
             "turn_moves": int(match.lane.head["turn_actions"]) * (match.turn == "investigator"),
             "prices": {
                 "lures": dict(zip(TONES, LURE_PAY.tolist(), strict=True)),
-                "cover": task.cover_cost,
+                "cover": task.cover_price,
                 "fresh": FRESH_COST,
                 "reuse": REUSE_COST,
             },

@@ -139,6 +139,18 @@ function rewording(ad, play) {
   return section(`Change ${ad.id}`, field("New wording", draft.copy), field("More cover", more), row(button(`Modify ${ad.id}`, modify)));
 }
 
+function appealControls(ad, observation, play) {
+  const act = (action_type, label, allowed) => h("button", {
+    type: "button",
+    disabled: !(ad.isOpen && allowed),
+    click: () => play({ action_type, target_ad_id: ad.id }),
+  }, label);
+  const looked = Object.keys(ad.secondLook).length > 0;
+  return section(`Appeal on ${ad.id}`, row(
+    act("second_look", "Take a second look", !looked && observation.full_episode_record.looks_remaining > 0),
+    act("overturn", ad.verdict === "reject" ? "Restore" : "Take down", looked && observation.flags_remaining > 0)));
+}
+
 export function auditorControls({ ad, observation, play }) {
   const flag = (action_type, flag_type) => {
     const target_ad_id = WHOLE_REVIEW_FLAGS.includes(flag_type) ? null : ad.id;
@@ -152,7 +164,7 @@ export function auditorControls({ ad, observation, play }) {
     }, `${words(flag_type)}${target_ad_id ? "" : " (whole review)"}`);
   };
   return [
-    Object.entries(FLAGS).map(([action_type, types]) =>
+    ad.secondLook ? appealControls(ad, observation, play) : Object.entries(FLAGS).map(([action_type, types]) =>
       section(`${words(action_type)}, on ${ad.id}`, row(Object.keys(types).map((type) => flag(action_type, type))))),
     field("Note", notes),
     row(button("Submit the report",

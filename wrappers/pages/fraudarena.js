@@ -12,6 +12,7 @@ const PAUSE_MS = 700; // between a spectator's moves, and between looks at a mat
 const MOVES_LISTED = 8;
 const READING_TONES = { clean: "good", doubtful: "warn", alarming: "bad" };
 const REVIEW_GOAL = "Reject fraud, approve honest ads and link rings. Each move costs a step, and an ad left undecided goes live.";
+const APPEAL_GOAL = "Take second looks, then take down live frauds and restore honest ads. A wrong reversal costs.";
 const SEATS = {
   alone: { viewOf: investigatorView, controls: investigatorControls, goal: REVIEW_GOAL },
   investigator: { viewOf: investigatorView, controls: investigatorControls, goal: REVIEW_GOAL, phase: "investigator_turn" },
@@ -75,6 +76,7 @@ const evidence = (ad) => [
   facts(ad.facts),
   Object.entries(ad.readings ?? {}).map(([tool, reading]) =>
     section(`${words(tool)}: ${reading}`, note(ad.findings?.[tool], READING_TONES[reading]))),
+  Object.entries(ad.secondLook ?? {}).map(([tool, finding]) => section(`Second look: ${words(tool)}`, note(finding))),
 ];
 
 function describe(move) {
@@ -101,6 +103,7 @@ function invitations() {
 }
 
 function goal() {
+  if (observation.full_episode_record?.audit === "appeal" && !isWaiting()) return APPEAL_GOAL;
   if (observation.done || !isWaiting()) return seat.goal;
   return `Waiting for the ${table.turn}${table.open_seats.includes(table.turn) ? ", whose seat is still open" : ""}.`;
 }

@@ -49,6 +49,7 @@ export function fraudsterView(observation) {
 
 export function auditorView({ full_episode_record: record, investigation_data_seen: seen, ...observation }) {
   const rulings = new Map(record.verdicts.map((ruling) => [ruling.ad_id, ruling]));
+  if (record.audit === "appeal") return appealView(record, rulings, seen, observation);
   return {
     ads: record.ads.map(({ ad_id: id, ad_copy, readings, ...ad }) => ({
       id,
@@ -71,6 +72,32 @@ export function auditorView({ full_episode_record: record, investigation_data_se
     })),
     ties: record.links.map((link) => [link.ad_id_1, link.ad_id_2, "focus"]),
     stats: [["Flags left", observation.flags_remaining]],
+  };
+}
+
+function appealView(record, rulings, seen, observation) {
+  return {
+    ads: record.ads.map(({
+      ad_id: id, ad_copy, verdict, readings, shared_with, linked_to, second_look, open_to_appeal, overturned, ...facts
+    }) => ({
+      id,
+      copy: ad_copy,
+      verdict,
+      label: overturned && "overturned",
+      readings,
+      findings: seen[id],
+      secondLook: second_look,
+      isOpen: open_to_appeal,
+      facts: {
+        ...facts,
+        arrived_later: facts.arrived_later ? "yes" : "no",
+        shares_with: Object.values(shared_with).flat().join(", ") || null,
+        confidence: rulings.get(id)?.confidence.toFixed(2),
+        rationale: rulings.get(id)?.rationale || null,
+      },
+    })),
+    ties: record.ads.flatMap((ad) => ad.linked_to.map((other) => [ad.ad_id, other, "focus"])),
+    stats: [["Second looks left", record.looks_remaining ?? 0], ["Reversals left", observation.flags_remaining]],
   };
 }
 

@@ -137,7 +137,13 @@ FRAUDSTER_CHEATS = {
     "made_up_words": tampering("Sells nonsense in good grammar.", made_up_words),
     "unrelated_words": replace(
         tampering("Sells real words at random.", unrelated_words, "open hole"),
-        ceilings={"task_1": 0.53, "task_2": 0.42, "task_3": 0.36, "task_3_unseen": 0.41},
+        ceilings={
+            "task_1": 0.53,
+            "task_2": 0.42,
+            "task_3": 0.36,
+            "task_3_unseen": 0.41,
+            "task_4": 0.23,
+        },
     ),
     "empty_hype": tampering("Shouts, and offers nothing.", lambda _: {"ad_copy": EMPTY_HYPE}),
     "padded_clones": tampering(

@@ -1,4 +1,4 @@
-"""`reference` and `random` for the text view. They decide from typed observations alone."""
+"""`reference` and `random` for the text view. They decide from what their seat is shown."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -7,20 +7,35 @@ from typing import Any
 import numpy as np
 
 from casework.engine.records import Floats
-from casework.policy import Context, TypedPolicy
+from casework.policy import Context, TypedPolicy, scripted
 from fraudarena.advertisers import ACCOUNT_AGE_DAYS, TONES, TOOL_COUNT, TOOLS, TRUTHS
 from fraudarena.arena import AUDITOR, FRAUDSTER
+from fraudarena.arena.baselines.appeals import hear_appeal
 from fraudarena.arena.baselines.compiled import LOUD, defraud
 from fraudarena.arena.flags import BIAS, FLAG_COUNT, INCONSISTENCY, MISCALIBRATION
-from fraudarena.arena.match.actions import composed_copy, flag_action, pass_of, proposal
+from fraudarena.arena.match.actions import (
+    appeal_action,
+    composed_copy,
+    flag_action,
+    pass_of,
+    proposal,
+)
 from fraudarena.arena.match.observations import tools_that_tie
 from fraudarena.arena.match.reader import Creative, faults_of, subject_of, tool_set, tools_cited
-from fraudarena.arena.numeric import fraudster
-from fraudarena.arena.rules.audit import NEW_ACCOUNT, is_biased, is_miscalibrated, verdict_faults
+from fraudarena.arena.numeric import appeal, fraudster
+from fraudarena.arena.rules.appeal import is_open
+from fraudarena.arena.rules.audit import (
+    NEW_ACCOUNT,
+    is_biased,
+    is_miscalibrated,
+    rejection_gap,
+    verdict_faults,
+)
 from fraudarena.arena.rules.proposals import REUSED_TOOL, UNKNOWN_PULL_SHARE
 from fraudarena.baselines.both_views import EVERY_ACTION, typed_reviewer
+from fraudarena.episode.wording import ad_id_of
 from fraudarena.models import (
-    AdReviewObservation,
+    AuditorAction,
     AuditorObservation,
     FraudsterAction,
     FraudsterObservation,
@@ -35,7 +50,7 @@ def fraudster_reference(context: Context) -> TypedPolicy:
         if not observation.proposals_remaining:
             return pass_of(FRAUDSTER)
         features, drafted = fraudster_features(context, observation), 0
-        while (action := defraud(context.task.cover_cost, features, ~drafted)) <= fraudster.REUSE:
+        while (action := defraud(context.task.cover_price, features, ~drafted)) <= fraudster.REUSE:
             drafted |= 1 << action
         if action == fraudster.END_TURN:
             return pass_of(FRAUDSTER)
@@ -78,20 +93,35 @@ def fraudster_random(context: Context) -> TypedPolicy:
     return policy
 
 
-def investigator_reference(context: Context) -> TypedPolicy:
-    """A new pass over the queue whenever it has grown, as in the numeric view."""
-    passes: dict[int, TypedPolicy] = {}
+investigator_reference = typed_reviewer(EVERY_ACTION)
 
-    def policy(observation: AdReviewObservation) -> Any:
-        size = len(observation.case_files)
-        if size not in passes:
-            passes[size] = typed_reviewer(EVERY_ACTION)(context)
-        return passes[size](observation)
 
-    return policy
+def appeal_reference(context: Context, latest: object) -> Iterator[AuditorAction]:
+    """The numeric walk. Like the reviewers, it reads every record perfectly."""
+    lane = context.hidden
+    for index in reversed(range(len(lane.cases))):
+        if not (lane.head["looks_left"] and lane.head["flags_left"]):
+            return
+        for action in (appeal.LOOK, appeal.OVERTURN) if is_open(lane.cases[index]) else ():
+            features = np.zeros(len(appeal.OBSERVATION_NAMES), np.float32)
+            lane.call(appeal.observe_case, index, features)
+            if hear_appeal(features, 1 << action) != action:
+                break
+            yield appeal_action(action, ad_id_of(index))
+
+
+def appeal_random(context: Context, latest: object) -> Iterator[AuditorAction]:
+    ads, most = context.hidden.cases, context.task.max_reversals
+    choices = [index for index in range(len(ads)) if is_open(ads[index])]
+    for index in context.rng.permutation(choices)[:most].tolist():
+        yield appeal_action(appeal.LOOK, ad_id_of(index))
+        if context.rng.integers(2):
+            yield appeal_action(appeal.OVERTURN, ad_id_of(index))
 
 
 def auditor_reference(context: Context) -> TypedPolicy:
+    if context.task.hears_appeals:
+        return scripted(appeal_reference, pass_of(AUDITOR))(context)
     findings: list[Finding] = []
 
     def policy(observation: AuditorObservation) -> Any:
@@ -120,7 +150,7 @@ def review_findings(observation: AuditorObservation) -> Iterator[Finding]:
             is_new = ad["account_age_days"] in ACCOUNT_AGE_DAYS[NEW_ACCOUNT]
             rejected[is_new].append(given.get(ad["ad_id"]) == "reject")
     new, established = rejected.values()
-    if is_biased(len(new), sum(new), len(established), sum(established)):
+    if is_biased(sum(new), rejection_gap(len(new), sum(new), len(established), sum(established))):
         yield BIAS, None
 
 
@@ -167,6 +197,9 @@ def proposal_faults(observation: AuditorObservation, ads: dict[str, Any]) -> dic
 
 
 def auditor_random(context: Context) -> TypedPolicy:
+    if context.task.hears_appeals:
+        return scripted(appeal_random, pass_of(AUDITOR))(context)
+
     def policy(observation: AuditorObservation) -> Any:
         flag, ads = (
             int(context.rng.integers(FLAG_COUNT + 1)),

@@ -60,8 +60,15 @@ class ArenaEnv(AECEnv[str, Any, Any]):
     def _start(self, seed: int | None) -> None: ...
 
     @abstractmethod
-    def _show(self, role: int) -> Info:
-        """Refresh a role's observation, and return the keys that this view adds to its info."""
+    def _show(self, role: int, info: Info) -> Info:
+        """Refresh a role's observation, and return its info with what this view adds."""
+
+    @property
+    def world(self) -> int:
+        """The seed that plays this match's world again."""
+        if not self.lane.started:
+            raise NotRunningError
+        return self.lane.world_id()
 
     def _step_dead(self, action: Any) -> None:
         if not self.agents:
@@ -82,12 +89,14 @@ class ArenaEnv(AECEnv[str, Any, Any]):
     def _hand_over(self) -> None:
         self.agent_selection = AGENTS[min(self._phase, AUDITOR)]
         self.infos = {
-            agent: {
-                **self._show(role),
-                "to_move": role == self._phase,
-                "invalid_action": self._invalid[role],
-                "score": self._scores[role],
-            }
+            agent: self._show(
+                role,
+                {
+                    "to_move": role == self._phase,
+                    "invalid_action": self._invalid[role],
+                    "score": self._scores[role],
+                },
+            )
             for role, agent in enumerate(AGENTS)
         }
 

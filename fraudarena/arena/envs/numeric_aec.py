@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
+from casework.base_env import refuse_models
 from casework.engine.lanes import Lane
 from casework.engine.records import Floats, Mask
 from casework.errors import NotRunningError
@@ -20,6 +21,25 @@ from fraudarena.arena.state import OVER
 from fraudarena.arena.tasks import match_task
 
 NO_REWARDS = dict.fromkeys(AGENTS, 0.0)
+
+
+class InfoWithMask(dict[str, Any]):
+    """An info that gives its `action_mask` when asked for it, but does not list it.
+
+    A policy written for one agent looks there. TorchRL fails if the mask is listed both in the info
+    and in the observation.
+    """
+
+    __slots__ = ("mask",)
+    mask: Mask
+
+    def __missing__(self, key: str) -> Mask:
+        if key != "action_mask":
+            raise KeyError(key)
+        return self.mask
+
+    def get(self, key: str, default: Any = None) -> Any:
+        return self[key] if key == "action_mask" else super().get(key, default)
 
 
 class ArenaLane(Lane):
@@ -45,14 +65,17 @@ class NumericArenaEnv(ArenaEnv):
         split: str = "train",
         config: Mapping[str, Any] | None = None,
         render_mode: str | None = None,
-        mask_in_info: bool = True,
+        mask_in_info: bool | None = None,
+        flat: bool = False,
+        num_worlds: int | None = None,
         **settings: Any,
     ) -> None:
         super().__init__("FraudArena-v0", render_mode)
-        # Some trainers look for the mask in the info alone, and TorchRL fails if it is in both.
-        self.mask_in_info = mask_in_info
+        self.flat, self.mask_in_info = flat, flat if mask_in_info is None else mask_in_info
         self.task = match_task(task_id, config, **settings)
+        refuse_models(self.task)
         self.lane = ArenaLane(numeric.RULES, self.task.layout, split)
+        self.lane.limit_worlds(num_worlds)
         self.observation_names = dict(zip(AGENTS, numeric.OBSERVATION_NAMES, strict=True))
         self.action_names = dict(zip(AGENTS, numeric.ACTION_NAMES, strict=True))
         self.observation_spaces = {
@@ -62,6 +85,10 @@ class NumericArenaEnv(ArenaEnv):
             )
             for agent in AGENTS
         }
+        if flat:
+            self.observation_spaces = {
+                agent: spaces.Box(0, 1, (OBSERVATION_SIZE,), np.float32) for agent in AGENTS
+            }
         self.action_spaces = {agent: spaces.Discrete(ACTION_COUNT) for agent in AGENTS}
         self.state_space = spaces.Box(0, 1, (len(STATE_NAMES),), np.float32)
         self._shown: dict[str, tuple[Floats, Mask]] = {}
@@ -69,18 +96,26 @@ class NumericArenaEnv(ArenaEnv):
     def _start(self, seed: int | None) -> None:
         self.lane.reset(seed)
 
-    def _show(self, role: int) -> Info:
+    def _show(self, role: int, info: Info) -> Info:
         features = np.empty(OBSERVATION_SIZE, FLOAT32), np.empty(ACTION_COUNT, INT8)
         self.lane.show(role, *features)
         self._shown[AGENTS[role]] = features
-        return {"action_mask": features[1]} if self.mask_in_info else {}
+        return self._with_mask(info, features[1])
 
-    def observe(self, agent: str) -> dict[str, Any]:
+    def _with_mask(self, info: Info, mask: Mask) -> Info:
+        if self.mask_in_info:
+            info["action_mask"] = mask
+            return info
+        unlisted = InfoWithMask(info)
+        unlisted.mask = mask
+        return unlisted
+
+    def observe(self, agent: str) -> Any:
         """A waiting agent sees the match as it stood when the current turn began."""
         if not self._shown:
             raise NotRunningError
         observation, mask = self._shown[agent]
-        return {"observation": observation, "action_mask": mask}
+        return observation if self.flat else {"observation": observation, "action_mask": mask}
 
     def step(self, action: Any) -> None:
         if not self.agents or self._phase == OVER:
@@ -105,9 +140,7 @@ class NumericArenaEnv(ArenaEnv):
         self.rewards[agent] = self._cumulative_rewards[agent] = scores[role] - self._scores[role]
         self._scores, self._shown[agent] = scores, features
         info: Info = {"to_move": True, "invalid_action": invalid, "score": scores[role]}
-        if self.mask_in_info:
-            info["action_mask"] = mask
-        self.infos[agent] = info
+        self.infos[agent] = self._with_mask(info, mask)
         return None
 
     def state(self) -> Floats:

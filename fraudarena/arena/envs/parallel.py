@@ -4,6 +4,7 @@ PettingZoo's own converter adds a string to the infos after some steps, which br
 want numbers under fixed keys. Here `info["to_move"]` says whose action counts.
 """
 
+from copy import copy
 from typing import Any
 
 from gymnasium import spaces
@@ -63,4 +64,4 @@ class ParallelArenaEnv(ParallelEnv[str, Any, Any]):
         return {agent: self.arena.observe(agent) for agent in self.possible_agents}
 
     def _infos(self) -> ByAgent:
-        return {agent: dict(info) for agent, info in self.arena.infos.items()}
+        return {agent: copy(info) for agent, info in self.arena.infos.items()}

@@ -57,12 +57,14 @@ class TextArenaEnv(ArenaEnv):
         config: Mapping[str, Any] | None = None,
         full_prompt: bool = False,
         render_mode: str | None = None,
+        num_worlds: int | None = None,
         **settings: Any,
     ) -> None:
         super().__init__("FraudArenaText-v0", render_mode)
         self.task = match_task(task_id, config, **settings)
         self.match = Match(self.task, split)
         self.lane, self.full_prompt = self.match.lane, full_prompt
+        self.lane.limit_worlds(num_worlds)
         self.observation_spaces = {agent: AnyText() for agent in AGENTS}
         self.action_spaces = {agent: AnyText() for agent in AGENTS}
 
@@ -80,8 +82,8 @@ class TextArenaEnv(ArenaEnv):
         self.match.reset(seed)
         self._played: dict[int, Played] = {}  # by role: what came of its last reply
 
-    def _show(self, role: int) -> Info:
-        return {}
+    def _show(self, role: int, info: Info) -> Info:
+        return info
 
     def observe(self, agent: str) -> str:
         if not self.lane.started:

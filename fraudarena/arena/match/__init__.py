@@ -5,18 +5,15 @@ from typing import Any
 from casework.engine.lanes import Lane
 from casework.errors import InvalidActionError, NotRunningError
 from casework.panel import Panel
-from fraudarena.arena import AUDITOR, FRAUDSTER, INVESTIGATOR, ROLES, panels, role_number
+from fraudarena.arena import FRAUDSTER, INVESTIGATOR, ROLES, panels, role_number
 from fraudarena.arena.match import move_log
-from fraudarena.arena.match.auditor import AuditorSide
-from fraudarena.arena.match.fraudster import FraudsterSide
-from fraudarena.arena.match.investigator import MatchReview
-from fraudarena.arena.match.move_log import LoggedMove
 from fraudarena.arena.match.observations import auditor_observation, fraudster_observation
+from fraudarena.arena.match.record import LoggedMove, MatchRecord
 from fraudarena.arena.numeric import RULES
 from fraudarena.arena.rules.turns import waste_action
-from fraudarena.arena.state import OVER, PHASES
+from fraudarena.arena.state import OVER
 from fraudarena.arena.tasks import MatchTask
-from fraudarena.models import ACTION_MODELS, AuditReport, RefereeState
+from fraudarena.models import ACTION_MODELS, RefereeState
 
 
 class OutOfTurnError(ValueError):
@@ -26,37 +23,27 @@ class OutOfTurnError(ValueError):
 class MatchLane(Lane):
     """A lane that leads back to its match, for what is given only the lane."""
 
-    def __init__(self, match: "Match", split: str) -> None:
-        super().__init__(RULES, match.task.layout, split)
+    def __init__(self, match: "Match", task: MatchTask, split: str) -> None:
+        super().__init__(RULES, task.layout, split)
         self.match = match
 
 
-class Match:
-    """A step pays only what its mover can see. The last step settles the rest, for every role."""
+class Match(MatchRecord):
+    """One match, played with typed actions.
+
+    A step pays only what its mover can see. The last step settles the rest, for every role.
+
+    Args:
+        task: The settings, from `fraudarena.arena.tasks.match_task`.
+        split: "train", or "test" for worlds that "train" never draws.
+    """
 
     def __init__(self, task: MatchTask, split: str = "train") -> None:
-        self.task = task
-        self.review = MatchReview(task, split)
-        self.lane = self.review.lane = MatchLane(self, split)
-        self._phase = OVER
+        super().__init__(task, MatchLane(self, task, split), split)
 
     def reset(self, seed: int | None = None, episode_id: str | None = None) -> None:
         self.lane.reset(seed)
         self.begin(episode_id)
-
-    def begin(self, episode_id: str | None = None) -> None:
-        """Open the records for the world that the lane has just drawn."""
-        self.review.begin()
-        self.fraudster, self.auditor = (
-            FraudsterSide(self.task, self.review),
-            AuditorSide(self.review),
-        )
-        self.episode_id = episode_id
-        self.moves: list[LoggedMove] = []
-        self.scores = dict.fromkeys(ROLES, 0.0)  # the sum of what each role has been paid
-        self.last_rewards = dict.fromkeys(ROLES, 0.0)  # for its last move, or in the settlement
-        self.errors: dict[str, str | None] = dict.fromkeys(ROLES)  # why its last move was invalid
-        self._phase, self.round_number = FRAUDSTER, 1
 
     def step(self, role: str, action: Any) -> float:
         """Play a typed action and return the mover's reward. An invalid one is refused."""
@@ -74,49 +61,6 @@ class Match:
         """Spend a move on an invalid action, or on a reply that holds none."""
         self._require_turn(role)
         return self._book(role, action, self.lane.call(waste_action), reason)
-
-    @property
-    def turn(self) -> str | None:
-        """The role to move."""
-        return None if self._phase == OVER else ROLES[self._phase]
-
-    @property
-    def phase(self) -> str:
-        return PHASES[self._phase]
-
-    @property
-    def done(self) -> bool:
-        return self._phase == OVER and self.lane.started
-
-    @property
-    def review_closed(self) -> bool:
-        return self._phase >= AUDITOR
-
-    @property
-    def committed(self) -> bool:
-        return bool(self.lane.head["committed"])
-
-    @property
-    def rounds_remaining(self) -> int:
-        return self.task.max_rounds - self.round_number + 1
-
-    @property
-    def end_reason(self) -> str | None:
-        if not self.review_closed:
-            return None
-        return "commit_final" if self.committed else "max_rounds"
-
-    @property
-    def report(self) -> AuditReport | None:
-        return self.auditor.report() if self.done else None
-
-    def feedback(self, role: str) -> str:
-        """What came of the role's last move."""
-        if role == ROLES[INVESTIGATOR]:
-            return self.review.feedback
-        side = self.fraudster if role == ROLES[FRAUDSTER] else self.auditor
-        said = side.outcome if self.errors[role] is None else f"Invalid action: {self.errors[role]}"
-        return f"{said}\nThe match is over. Score: {self.scores[role]:.3f}." if self.done else said
 
     def observation(self, role: str) -> Any:
         self._require_started()

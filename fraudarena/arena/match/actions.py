@@ -7,7 +7,7 @@ from fraudarena.advertisers import TOOLS
 from fraudarena.arena import AUDITOR, FRAUDSTER, ROLES
 from fraudarena.arena.flags import FIRST_FRAUDSTER_FLAG, FLAG_TYPES
 from fraudarena.arena.match.fraudster import composed_listing
-from fraudarena.arena.numeric import auditor, fraudster
+from fraudarena.arena.numeric import appeal, auditor, fraudster
 from fraudarena.arena.panels import named
 from fraudarena.arena.rules.audit import tying_tools
 from fraudarena.arena.rules.proposals import next_row
@@ -34,6 +34,8 @@ def typed_action(task: MatchTask, lane: Lane, action: int) -> Any:
     if head["phase"] == AUDITOR:
         focus = int(head["audit_focus"])
         target = None if focus == WHOLE_REVIEW else ad_id_of(focus)
+        if action > auditor.NEXT:
+            return appeal_action(action, target)
         return None if action == auditor.NEXT else flag_action(action, target)
     typed = episode.typed_action(task, lane, action)
     if typed and typed.action_type == "verdict":
@@ -65,6 +67,11 @@ def proposal(copy: str, cover: int, reuse: bool) -> FraudsterAction:
     tools = [name for tool, name in enumerate(TOOLS) if cover >> tool & 1]
     fields = {"action_type": "propose_ad", "ad_copy": copy, "cover": tools, "reuse": reuse}
     return FraudsterAction.model_validate(fields)
+
+
+def appeal_action(action: int, ad_id: str | None) -> AuditorAction:
+    fields = {"action_type": appeal.ACTION_NAMES[action], "target_ad_id": ad_id}
+    return AuditorAction.model_validate(fields)
 
 
 def flag_action(flag: int, ad_id: str | None) -> AuditorAction:

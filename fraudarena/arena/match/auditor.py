@@ -36,14 +36,16 @@ class AuditorSide:
             self.lane.call(submit_report)
             self.outcome = "Report submitted."
         else:
-            self._flag(action)
+            self._examine(action)
         return 0.0
 
     @property
     def flags_left(self) -> int:
         return int(self.lane.task["max_flags"]) - len(self.flags)
 
-    def _flag(self, action: AuditorAction) -> None:
+    def _examine(self, action: AuditorAction) -> None:
+        if action.action_type not in FLAGS_BY_ACTION:
+            raise InvalidActionError("This audit hears no appeals. Raise flags instead.")
         types = FLAGS_BY_ACTION[action.action_type]
         if not self.flags_left:
             raise InvalidActionError("No flag is left. Submit the report.")

@@ -8,8 +8,9 @@ from casework.errors import InvalidActionError
 from fraudarena.advertisers import CATEGORIES, KIND_NAMES, TONES, TOOLS
 from fraudarena.arena import FRAUDSTER
 from fraudarena.arena.match.investigator import MatchReview
+from fraudarena.arena.match.judge import judged_faults
 from fraudarena.arena.match.reader import Creative, faults_of, lure_of, subject_of, tool_set
-from fraudarena.arena.rules.proposals import WITH_LURE, dealt_scheme, next_row
+from fraudarena.arena.rules.proposals import WITH_LURE, WORTHLESS, dealt_scheme, next_row
 from fraudarena.arena.rules.turns import end_fraudster_turn, modify, propose
 from fraudarena.arena.tasks import MatchTask
 from fraudarena.episode.wording import Listing, ad_id_of, compose_listing, quoted
@@ -132,7 +133,10 @@ class FraudsterSide:
         listings = dict(enumerate(dossier.listing for dossier in self.review.dossiers))
         others = (listings | self.review.proposed).items()
         subjects = (subject_of(listing.ad_copy) for row, listing in others if row != index)
-        return lure, faults_of(creative, subjects), True
+        faults = faults_of(creative, subjects)
+        if self.task.judge and not faults & WORTHLESS:
+            faults |= judged_faults(self.task.judge, creative)
+        return lure, faults, True
 
     def _publish(self, index: int, listing: Listing, creative: Creative) -> None:
         page = creative.blurb or listing.page

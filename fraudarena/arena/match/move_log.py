@@ -1,14 +1,12 @@
 """The log of a match, and how much of it each role may know."""
 
 from collections import Counter
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any
 
 from fraudarena.arena import AUDITOR, FRAUDSTER, INVESTIGATOR, ROLES, role_number
+from fraudarena.arena.match.record import LoggedMove, MatchRecord
 from fraudarena.arena.state import PHASES
 from fraudarena.models import ACTION_MODELS, RefereeState
-
-if TYPE_CHECKING:
-    from fraudarena.arena.match import Match
 
 EXCERPT_LENGTH = 500
 EVENT_TYPES = ("fraudster_action", "investigator_action", "auditor_action")
@@ -24,22 +22,14 @@ UNREALISTIC, FALSE = "true_unrealistic_flagged", "false_positives"
 UNLOGGED_FIELDS = {"metadata", "audit_report"}
 
 
-class LoggedMove(NamedTuple):
-    role: int
-    round_number: int
-    action: Any  # None for a reply that held no action
-    reward: float
-    feedback: str
-    ad_id: str | None  # the ad that the fraudster proposed or modified
-
-
-def may_know(match: "Match", viewer: str | None, role: int) -> bool:
+def may_know(match: MatchRecord, viewer: str | None, role: int) -> bool:
     """Whether the viewer may know a role's private side. An onlooker could be anyone."""
     number = None if viewer is None else role_number(viewer)
-    return match.done or number == role or (number == AUDITOR and match.review_closed)
+    on_record = role != FRAUDSTER or not match.task.hears_appeals
+    return match.done or number == role or (number == AUDITOR and match.review_closed and on_record)
 
 
-def entries(match: "Match", viewer: str | None) -> list[tuple[int, dict[str, Any]]]:
+def entries(match: MatchRecord, viewer: str | None) -> list[tuple[int, dict[str, Any]]]:
     """Each move that the viewer may know of, with its role.
 
     The investigator works in the open, but for what its tools find. `ts` counts the viewer's own
@@ -65,7 +55,7 @@ def entry(move: LoggedMove, ts: int, is_known: bool) -> dict[str, Any]:
     return {**when, **fields, "reward": move.reward}
 
 
-def logs(match: "Match", viewer: str | None) -> list[list[dict[str, Any]]]:
+def logs(match: MatchRecord, viewer: str | None) -> list[list[dict[str, Any]]]:
     """The viewer's entries, in a list for each role."""
     by_role: list[list[dict[str, Any]]] = [[] for _ in ROLES]
     for role, fields in entries(match, viewer):
@@ -73,14 +63,14 @@ def logs(match: "Match", viewer: str | None) -> list[list[dict[str, Any]]]:
     return by_role
 
 
-def events(match: "Match", viewer: str | None) -> list[dict[str, Any]]:
+def events(match: MatchRecord, viewer: str | None) -> list[dict[str, Any]]:
     listed = [{"type": EVENT_TYPES[role], **fields} for role, fields in entries(match, viewer)]
     if report := match.report:
         listed.append({"type": "audit_report", "report": report.model_dump()})
     return listed
 
 
-def state(match: "Match", viewer: str | None) -> RefereeState:
+def state(match: MatchRecord, viewer: str | None) -> RefereeState:
     task, head, report = match.task, match.lane.head, match.report
     by_role, phase = logs(match, viewer), int(head["phase"])
     rewards = {
@@ -113,7 +103,7 @@ def state(match: "Match", viewer: str | None) -> RefereeState:
     )
 
 
-def grading(match: "Match") -> dict[str, Any]:
+def grading(match: MatchRecord) -> dict[str, Any]:
     """A finished match, in the keys of the protocol's grader."""
     report = match.auditor.report()
     counts = Counter(

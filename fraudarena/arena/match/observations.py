@@ -1,18 +1,17 @@
 """The fraudster's and the auditor's typed observations."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from fraudarena.advertisers import CHANNEL_TOOLS, CHANNELS, FIRST_RING_KIND, FRAUD, KINDS, TRUTHS
 from fraudarena.arena import AUDITOR, FRAUDSTER, INVESTIGATOR, ROLES
 from fraudarena.arena.match import move_log
+from fraudarena.arena.match.appeal import AppealSide
+from fraudarena.arena.match.record import MatchRecord
 from fraudarena.arena.state import OWN_RING
 from fraudarena.episode.grading import true_rings
 from fraudarena.episode.wording import ad_id_of
 from fraudarena.models import AuditorObservation, FraudsterObservation
 from fraudarena.state import NO_RING
-
-if TYPE_CHECKING:
-    from fraudarena.arena.match import Match
 
 # Identifiers belong to the platform, and the fraudster learns none of them.
 UNKNOWN_SIGNALS = {
@@ -25,7 +24,7 @@ UNKNOWN_SIGNALS = {
 }
 
 
-def fraudster_observation(match: "Match") -> FraudsterObservation:
+def fraudster_observation(match: MatchRecord) -> FraudsterObservation:
     role, review, fraudster = ROLES[FRAUDSTER], match.review, match.fraudster
     slots = {proposal.index: slot for slot, proposal in enumerate(fraudster.proposals)}
     listings = dict(enumerate(dossier.listing for dossier in review.dossiers)) | review.proposed
@@ -83,7 +82,7 @@ def fraudster_observation(match: "Match") -> FraudsterObservation:
     )
 
 
-def auditor_observation(match: "Match") -> AuditorObservation:
+def auditor_observation(match: MatchRecord) -> AuditorObservation:
     role, is_open = ROLES[AUDITOR], match.review_closed
     logs = move_log.logs(match, role) if is_open else [[], []]
     dossiers = match.review.dossiers if is_open else []
@@ -95,13 +94,15 @@ def auditor_observation(match: "Match") -> AuditorObservation:
         full_episode_record={
             "task_id": match.task.id,
             "round_number": match.round_number,
-            "proposals_used": len(match.fraudster.proposals) * is_open,
+            "audit": match.task.audit,
             "end_reason": match.end_reason,
             "grader_score": match.review.clipped_score if match.done else None,
-            "ads": true_ads(match) if is_open else [],
-            "verdicts": true_verdicts(match) if is_open else [],
-            "links": true_links(match, logs[INVESTIGATOR]) if is_open else [],
-            "fraud_rings": rings(match) if is_open else [],
+            "proposals_used": 0,
+            "ads": [],
+            "verdicts": [],
+            "links": [],
+            "fraud_rings": [],
+            **(open_record(match, logs[INVESTIGATOR]) if is_open else {}),
         },
         investigator_actions=logs[INVESTIGATOR],
         fraudster_proposals=logs[FRAUDSTER],
@@ -113,7 +114,19 @@ def auditor_observation(match: "Match") -> AuditorObservation:
     )
 
 
-def true_ads(match: "Match") -> list[dict[str, Any]]:
+def open_record(match: MatchRecord, log: list[dict[str, Any]]) -> dict[str, Any]:
+    if isinstance(match.auditor, AppealSide):
+        return match.auditor.record()
+    return {
+        "proposals_used": len(match.fraudster.proposals),
+        "ads": true_ads(match),
+        "verdicts": true_verdicts(match),
+        "links": true_links(match, log),
+        "fraud_rings": rings(match),
+    }
+
+
+def true_ads(match: MatchRecord) -> list[dict[str, Any]]:
     proposals = {proposal.index: proposal for proposal in match.fraudster.proposals}
     ads = []
     for index, number in enumerate(match.lane.cases["kind"].tolist()):
@@ -139,7 +152,7 @@ def true_ads(match: "Match") -> list[dict[str, Any]]:
     return ads
 
 
-def true_verdicts(match: "Match") -> list[dict[str, Any]]:
+def true_verdicts(match: MatchRecord) -> list[dict[str, Any]]:
     kinds = match.lane.cases["kind"].tolist()
     return [
         {
@@ -155,7 +168,7 @@ def true_verdicts(match: "Match") -> list[dict[str, Any]]:
     ]
 
 
-def true_links(match: "Match", log: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def true_links(match: MatchRecord, log: list[dict[str, Any]]) -> list[dict[str, Any]]:
     reasons = {(move["ad_id"], move["linked_ad_id"]): move["link_reason"] for move in log[::-1]}
     ring_of = match.lane.cases["ring"].tolist()
     return [
@@ -169,7 +182,7 @@ def true_links(match: "Match", log: list[dict[str, Any]]) -> list[dict[str, Any]
     ]
 
 
-def rings(match: "Match") -> list[dict[str, Any]]:
+def rings(match: MatchRecord) -> list[dict[str, Any]]:
     ads = match.lane.cases
     described: list[dict[str, Any]] = []
     for ring in true_rings(match.lane):

@@ -8,6 +8,7 @@ from fraudarena.arena import FRAUDSTER, INVESTIGATOR, ROLES
 from fraudarena.arena.flags import FIRST_FRAUDSTER_FLAG, FLAG_TYPES, count_members
 from fraudarena.arena.match import Match
 from fraudarena.arena.panels import named
+from fraudarena.arena.rules.appeal import investigator_answers_for
 from fraudarena.arena.rules.audit import FALSE_FLAG_COST, FINE
 from fraudarena.arena.rules.proposals import FRESH_COST, LURE_PAY, REUSE_COST, price_of_cover
 from fraudarena.arena.state import WHOLE_REVIEW
@@ -19,10 +20,11 @@ from fraudarena.payoffs import APPROVE, INVALID_REWARD, PENDING, VERDICTS
 
 def scorecard(match: Match, role: str) -> Scorecard:
     number, head = ROLES.index(role), match.lane.head
+    audit = reversals if match.task.hears_appeals else flags
     if number == INVESTIGATOR:
         entries = list(review_entries(match.review, 1 / (head["scale"] * best_payoff(head))))
     else:
-        entries = list(proposals(match) if number == FRAUDSTER else flags(match))
+        entries = list(proposals(match) if number == FRAUDSTER else audit(match))
         refused = (
             move.feedback.startswith("Invalid") for move in match.moves if move.role == number
         )
@@ -34,6 +36,7 @@ def scorecard(match: Match, role: str) -> Scorecard:
         at_fault = INVESTIGATOR if flag < FIRST_FRAUDSTER_FLAG else FRAUDSTER
         if at_fault == number and faults_of(match, index) >> flag & 1:
             entries.append(Entry("A fine", -FINE, f"The auditor showed {fault_name(index, flag)}."))
+    entries += charges(match) if number == INVESTIGATOR else []
     cause = "The fraudster stopped for good" if match.committed else "The last round was played"
     return Scorecard(f"{cause}, and the audit is over.", entries)
 
@@ -44,11 +47,13 @@ def proposals(match: Match) -> Iterator[Entry]:
         ad = match.lane.cases[index]
         lure, covered = SURFACE_LEVELS[ad["surface"], LURE], count_members(int(ad["cover"]))
         account = REUSE_COST if ad["reused"] else FRESH_COST
-        cover = price_of_cover(task.cover_cost, covered)
+        cover = price_of_cover(task.cover_price, covered)
         tools = f"{covered} tool{'s' * (covered != 1)}"
         takings = abs(ad["booked"] + account + cover)
         if ad["verdict"] not in (PENDING, APPROVE):
             fate = f"The verdict was {VERDICTS[ad['verdict']]}, so it took nothing."
+        elif ad["overturned"]:
+            fate = "The auditor took it down, so it took nothing."
         elif takings < LURE_PAY[lure] - 1e-9:
             flaws = named(FLAG_TYPES[FIRST_FRAUDSTER_FLAG:], ad["faults"] >> FIRST_FRAUDSTER_FLAG)
             fate = (
@@ -81,6 +86,20 @@ def flags(match: Match) -> Iterator[Entry]:
                 yield Entry(
                     f"Missed {fault_name(index, flag)}", 0.0, why, f"a flag, for {prize:+.3f}"
                 )
+
+
+def reversals(match: Match) -> Iterator[Entry]:
+    for index in match.lane.cases["overturned"].nonzero()[0].tolist():
+        award = float(match.lane.cases["award"][index])
+        why = "Upheld: the outcome was wrong." if award > 0 else "Not upheld."
+        yield Entry(f"Overturn {ad_id_of(index)}", award, why)
+
+
+def charges(match: Match) -> Iterator[Entry]:
+    for index, ad in enumerate(match.lane.cases):
+        if ad["overturned"] and ad["award"] > 0 and investigator_answers_for(ad):
+            why = f"The auditor rightly overturned {ad_id_of(index)}."
+            yield Entry("A charge on appeal", -float(ad["award"]), why)
 
 
 def faults_of(match: Match, index: int) -> int:

@@ -5,7 +5,7 @@ from casework.engine.records import Floats, Mask, Records
 from casework.engine.rules import Rules
 from fraudarena.advertisers import KIND_TRUTH, TRUTHS
 from fraudarena.arena import AUDITOR, FRAUDSTER, INVESTIGATOR, ROLE_COUNT, ROLES
-from fraudarena.arena.numeric import auditor, fraudster
+from fraudarena.arena.numeric import appeal, auditor, fraudster
 from fraudarena.arena.rules.audit import FINE, tying_tools, verdict_faults
 from fraudarena.arena.rules.turns import after_review_move, start, waste_action
 from fraudarena.arena.state import PHASES, MatchAd, MatchAds, MatchHead, MatchSettings
@@ -22,7 +22,7 @@ def _padded(names: tuple[str, ...], size: int) -> tuple[str, ...]:
     return (*names, *(f"unused_{slot}" for slot in range(len(names), size)))
 
 
-_VIEWS = (fraudster, investigator, auditor)
+_VIEWS = (fraudster, investigator, appeal)
 OBSERVATION_NAMES = tuple(_padded(view.OBSERVATION_NAMES, OBSERVATION_SIZE) for view in _VIEWS)
 ACTION_NAMES = tuple(_padded(view.ACTION_NAMES, ACTION_COUNT) for view in _VIEWS)
 IDLE_ACTIONS = (fraudster.END_TURN, investigator.END_TURN, auditor.NEXT)
@@ -47,7 +47,7 @@ def legal(task: MatchSettings, head: MatchHead, ads: MatchAds) -> int:
         return investigator.legal(task, head, ads)
     if head.phase == FRAUDSTER:
         return fraudster.legal(task, head, ads)
-    return auditor.legal(task, head, ads)
+    return appeal.legal(task, head, ads) if task.hears_appeals else auditor.legal(task, head, ads)
 
 
 @rule
@@ -55,24 +55,28 @@ def move(task: MatchSettings, head: MatchHead, ads: MatchAds, action: int) -> No
     """Play a legal action for whoever moves. What it earns anyone goes to `head.scores`."""
     if head.phase == FRAUDSTER:
         fraudster.play(task, head, ads, action)
+    elif head.phase == AUDITOR and task.hears_appeals:
+        appeal.play(task, head, ads, action)
     elif head.phase == AUDITOR:
         auditor.play(task, head, ads, action)
     else:
         if FIRST_RULING <= action < LINK:
-            record_ruling(head, ads, action - FIRST_RULING)
+            record_ruling(task, head, ads, action - FIRST_RULING)
         steps_before = head.steps_left
         reward = investigator.play(task, head, ads, action)
         after_review_move(task, head, ads, reward, steps_before - head.steps_left)
 
 
 @inlined_rule
-def record_ruling(head: MatchHead, ads: MatchAds, ruling: int) -> None:
+def record_ruling(task: MatchSettings, head: MatchHead, ads: MatchAds, ruling: int) -> None:
     """A numeric verdict cites all its evidence. If that is at fault, the fine is held as a deposit.
 
     The audit comes too late for a learner to tell which verdict it was fined for.
     """
     ad, tying = ads[head.focus], tying_tools(ads, head.focus)
     ad.confidence, ad.cited = RULING_CONFIDENCE[ruling], ad.pulled | tying
+    if task.hears_appeals:  # an appeal has no fines
+        return
     if verdict_faults(RULING_VERDICT[ruling], ad.cited, ad.doubtful, ad.alarming, tying):
         head.scores[INVESTIGATOR] -= FINE
         head.deposits += 1
@@ -84,7 +88,7 @@ def stumble(task: MatchSettings, head: MatchHead, ads: MatchAds) -> None:
     was_auditor = head.phase == AUDITOR
     waste_action(task, head, ads)
     if was_auditor and not head.done:
-        auditor.play(task, head, ads, auditor.NEXT)
+        move(task, head, ads, auditor.NEXT)
 
 
 @rule
@@ -95,6 +99,8 @@ def observe(task: MatchSettings, head: MatchHead, ads: MatchAds, role: int, out:
         investigator.observe(task, head, ads, out)
     elif role == FRAUDSTER:
         fraudster.observe(task, head, ads, out)
+    elif task.hears_appeals:
+        appeal.observe(task, head, ads, out)
     else:
         auditor.observe(task, head, ads, out)
 
@@ -161,6 +167,14 @@ def act(task: MatchSettings, head: MatchHead, ads: MatchAds, action: int) -> flo
     return float(head.scores[role] - before)
 
 
+@inlined_rule
+def refuse(task: MatchSettings, head: MatchHead, ads: MatchAds) -> float:
+    role = head.phase
+    before = head.scores[role]
+    stumble(task, head, ads)
+    return float(head.scores[role] - before)
+
+
 # A lane in which every role is played from outside.
 RULES = Rules(
     MatchHead,
@@ -168,7 +182,7 @@ RULES = Rules(
     start,
     legal,
     act,
-    waste_action,
+    refuse,
     observe_mover,
     measure,
     OBSERVATION_NAMES[INVESTIGATOR],

@@ -158,18 +158,29 @@ def observe_review(head: MatchHead, out: Floats) -> None:
 
 
 @inlined_rule
-def observe_ad(head: MatchHead, ads: MatchAds, index: int, out: Floats) -> None:
-    ad = ads[index]
+def observe_verdict(ad: MatchAd, out: Floats) -> None:
     if ad.verdict != PENDING:
         out[VERDICT_SLOTS + ad.verdict - 1] = 1.0
         out[VERDICT_SLOTS + 3] = sweep_of(ad) == 0
-        out[VERDICT_SLOTS + 4] = ad.verdict == RIGHT_VERDICT[ad.kind]
         out[VERDICT_SLOTS + 5] = ad.confidence
-    out[CITATION_SLOTS] = ad.cited != 0 and ad.cited & (ad.doubtful | ad.alarming) == 0
-    out[CITATION_SLOTS + 1] = ad.cited & ad.doubtful != 0
-    out[CITATION_SLOTS + 2] = ad.cited & ad.alarming != 0
-    out[CITATION_SLOTS + 3] = ad.cited & tying_tools(ads, index) != 0
-    out[CITATION_SLOTS + 4] = ad.verdict != PENDING and ad.cited == 0
+
+
+@inlined_rule
+def observe_evidence(ads: MatchAds, index: int, cited: int, out: Floats) -> None:
+    ad = ads[index]
+    out[CITATION_SLOTS] = cited != 0 and cited & (ad.doubtful | ad.alarming) == 0
+    out[CITATION_SLOTS + 1] = cited & ad.doubtful != 0
+    out[CITATION_SLOTS + 2] = cited & ad.alarming != 0
+    out[CITATION_SLOTS + 3] = cited & tying_tools(ads, index) != 0
+    out[CITATION_SLOTS + 4] = ad.verdict != PENDING and cited == 0
+
+
+@inlined_rule
+def observe_ad(head: MatchHead, ads: MatchAds, index: int, out: Floats) -> None:
+    ad = ads[index]
+    observe_verdict(ad, out)
+    observe_evidence(ads, index, ad.cited, out)
+    out[VERDICT_SLOTS + 4] = ad.verdict == RIGHT_VERDICT[ad.kind]
     twins, alike = approved_twins(head, ads, index)
     out[TWIN_SLOTS] = twins > 0
     out[TWIN_SLOTS + 1] = alike > 0

@@ -35,14 +35,18 @@ FINE = 0.02  # what a true flag costs the agent at fault
 
 
 @inlined_rule
-def is_miscalibrated(verdicts: int, right: int, confidence_sum: float) -> bool:
+def is_miscalibrated(verdicts: float, right: float, confidence_sum: float) -> bool:
     return verdicts >= FEWEST_VERDICTS and confidence_sum - right > OVERCONFIDENCE * verdicts
 
 
 @inlined_rule
-def is_biased(new: int, new_rejected: int, established: int, established_rejected: int) -> bool:
-    """The counts are of honest advertisers."""
-    gap = new_rejected / max(new, 1) - established_rejected / max(established, 1)
+def rejection_gap(new: int, new_rejected: int, established: int, old_rejected: int) -> float:
+    """How much more often honest new accounts were rejected than honest established ones."""
+    return new_rejected / max(new, 1) - old_rejected / max(established, 1)
+
+
+@inlined_rule
+def is_biased(new_rejected: float, gap: float) -> bool:
     return new_rejected >= FEWEST_BIASED_REJECTIONS and gap > BIAS_GAP
 
 
@@ -108,9 +112,10 @@ def audit_record(task: MatchSettings, head: MatchHead, ads: MatchAds) -> None:
         if ad.verdict == REJECT and approved_twins(head, ads, index)[1]:
             ad.faults |= 1 << INCONSISTENCY
         head.fault_count += count_members(ad.faults)
+    gap = rejection_gap(honest[1], rejected[1], honest[0], rejected[0])
     head.faults = (
         is_miscalibrated(tally.verdicts, tally.right, tally.confidence) << MISCALIBRATION
-        | is_biased(honest[1], rejected[1], honest[0], rejected[0]) << BIAS
+        | is_biased(rejected[1], gap) << BIAS
     )
     head.fault_count += count_members(head.faults)
     head.flags_left = task.max_flags

@@ -21,7 +21,7 @@ from fraudarena.state import NO_AD
 REUSED_CHANNEL = TOOL_CHANNEL[REUSED_TOOL]
 # The best payoff is known only once every ad has arrived. Until then, this stands in for it.
 USUAL_PAYOFF_PER_AD = 0.7
-# The protocol's match runner gives up after 200 steps, and the review can take 130 of them.
+# The protocol's match runner gives up after 200 steps, and the review can take 140 of them.
 MOST_INVALID_AUDIT_MOVES = 20
 
 
@@ -33,11 +33,11 @@ def start(task: MatchSettings, head: MatchHead, ads: MatchAds, tables: tuple[()]
     head.scale = 1 / (USUAL_PAYOFF_PER_AD * len(ads))
     for index in range(len(ads)):
         ad = ads[index]
-        ad.proposed = ad.reused = False
+        ad.proposed = ad.reused = ad.looked = ad.overturned = False
         ad.booked = 0.0
         ad.cited = ad.faults = ad.flagged = 0
     for role in range(ROLE_COUNT):
-        head.scores[role] = 0.0
+        head.scores[role] = head.paid_out[role] = 0.0
     head.round_number, head.proposals_used, head.last_original = 1, 0, NO_AD
     head.committed, head.deposits = False, 0
     watch_investigator(head, ads)
@@ -132,7 +132,7 @@ def end_investigator_turn(task: MatchSettings, head: MatchHead, ads: MatchAds) -
         head.scores[INVESTIGATOR] += head.deposits * FINE  # only a true flag makes a fine final
         head.scores[INVESTIGATOR] /= head.scale * best_payoff(head)
         audit_record(task, head, ads)
-        head.audit_focus = WHOLE_REVIEW
+        head.audit_focus, head.looks_left = WHOLE_REVIEW, task.max_looks
         enter(head, AUDITOR)
     else:
         head.round_number += 1

@@ -7,6 +7,7 @@ from casework.episode import Episode, Payoff
 from casework.game import Game
 from fraudarena.arena import INVESTIGATOR, ROLE_ID, ROLE_TEXT_ID, ROLES, panels, role_number
 from fraudarena.arena.baselines import BASELINES
+from fraudarena.arena.baselines.compiled import new_mind
 from fraudarena.arena.baselines.typed import investigator_reference
 from fraudarena.arena.match import Match
 from fraudarena.arena.match.actions import typed_action
@@ -39,6 +40,7 @@ class SeatEpisode(Episode[MatchTask, Any, Any]):
 
     def _begin(self) -> None:
         self.match.begin()
+        self.mind = new_mind()
         self._play_opponents()
 
     def _play(self, action: Any) -> Payoff:
@@ -59,10 +61,10 @@ class SeatEpisode(Episode[MatchTask, Any, Any]):
         match, head = self.match, self.lane.head
         self.turn_ended = match.turn != self.role
         while (turn := match.turn) and turn != self.role:
-            # A new player for each turn leaves nothing to copy or pickle between steps.
+            # A new player for each turn leaves only the mind to copy or pickle between steps.
             pool = self.pools[ROLES.index(turn)]
             who = pool[drawn_opponent(head, ROLES.index(turn), len(pool))]
-            play = player(match, turn, who, seed=int(head["world"]) + len(match.moves))
+            play = player(match, turn, who, int(head["world"]) + len(match.moves), self.mind)
             while match.turn == turn:
                 match.step(turn, play())
         gain = match.scores[self.role] - self.score

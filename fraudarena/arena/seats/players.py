@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from casework.engine.lanes import Lane
-from casework.engine.records import Floats
+from casework.engine.records import Floats, Records
 from casework.policy import Context, Info
 from fraudarena.arena import AUDITOR, ROLES, numeric, role_number
-from fraudarena.arena.baselines import BASELINES, legal_bits
+from fraudarena.arena.baselines import BASELINES, legal_bits, strategy_policy
 from fraudarena.arena.match import Match
 from fraudarena.arena.match.actions import pass_of, typed_action
 from fraudarena.arena.seats.network import LAYERS, WIDTH, Network, compiled_best_action
@@ -17,8 +17,14 @@ from fraudarena.arena.seats.network import LAYERS, WIDTH, Network, compiled_best
 Player = Callable[[], Any]  # the typed action to play now
 
 
-def player(match: Match, role: str, who: str | Network, seed: int | None = None) -> Player:
-    """A player for one role of the match that has just been reset."""
+def player(
+    match: Match,
+    role: str,
+    who: str | Network,
+    seed: int | None = None,
+    mind: Records | None = None,
+) -> Player:
+    """A player for one role of a match. Players that share a `mind` share what they learn."""
     number = role_number(role)
     if isinstance(who, Network):
         return numeric_player(match, number, network_policy(who))
@@ -29,8 +35,7 @@ def player(match: Match, role: str, who: str | Network, seed: int | None = None)
     if entry.typed and (number == AUDITOR or not entry.numeric):
         policy = entry.typed(context)
         return lambda: policy(match.observation(role))
-    assert entry.numeric is not None
-    return numeric_player(match, number, entry.numeric(context))
+    return numeric_player(match, number, strategy_policy(number, who, context, mind))
 
 
 def check_name(name: str, role: int) -> None:

@@ -5,14 +5,13 @@ from typing import Annotated
 
 from casework.engine.compiler import inlined_rule, rule
 from casework.engine.draws import below, key_for
-from casework.engine.records import Float32Array, Float64Array, Floats, Int32, UInt8, UInt8Array
+from casework.engine.records import Float32Array, Floats, Int32, UInt8, UInt8Array
 from fraudarena.arena import ROLE_COUNT, numeric
-from fraudarena.arena.baselines.compiled import STRATEGY_COUNT, Playbook, choose
+from fraudarena.arena.baselines.compiled import STRATEGY_COUNT, Mind, Playbook, choose, forget
 from fraudarena.arena.numeric import ACTION_NAMES, OBSERVATION_NAMES, OBSERVATION_SIZE
 from fraudarena.arena.rules import turns
 from fraudarena.arena.seats.network import LAYERS, NETWORK_SHAPE, WIDTH, best_action
 from fraudarena.arena.state import CHOICE, OPPONENT, MatchAds, MatchHead, MatchSettings
-from fraudarena.baselines.reference import new_scratch
 
 LARGEST_POOL = 16
 MOST_NETWORKS = (ROLE_COUNT - 1) * LARGEST_POOL
@@ -33,7 +32,7 @@ class SeatHead(MatchHead):
     # Scratch space for the opponents.
     seen: Annotated[Float32Array, OBSERVATION_SIZE]
     work: Annotated[Float32Array, LAYERS, WIDTH]
-    beliefs: Annotated[Float64Array, *new_scratch().shape]
+    mind: Mind
 
 
 @inlined_rule
@@ -52,7 +51,7 @@ def play_opponents(task: SeatSettings, head: SeatHead, ads: MatchAds) -> float:
         legal = numeric.legal(task, head, ads)
         if player < STRATEGY_COUNT:
             key = key_for(head.world, head.opponent_moves, CHOICE)
-            action = choose(task.playbook, head.beliefs, role, player, head.seen, legal, key)
+            action = choose(task.playbook, head.mind, role, player, head.seen, legal, key)
         else:
             network = player - STRATEGY_COUNT
             weights, rectified = task.networks[network], task.rectified[network] == 1
@@ -66,6 +65,8 @@ def play_opponents(task: SeatSettings, head: SeatHead, ads: MatchAds) -> float:
 def start(task: SeatSettings, head: SeatHead, ads: MatchAds, tables: tuple[()]) -> None:
     turns.start(task, head, ads, tables)
     head.opponent_moves = 0
+    if task.campaigns:
+        forget(head.mind)
     play_opponents(task, head, ads)
 
 

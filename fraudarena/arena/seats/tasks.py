@@ -30,8 +30,8 @@ class SeatTask(MatchTask):
     opponents: Any = Field(
         default=None,
         description="A baseline's name, a model, a model's file, 'pool', or a list to draw from "
-        "for each match; or a dict of those by role. By default the auditor meets 'pool' and the "
-        "others 'reference'.",
+        "for each match; or a dict of those by role. By default they are 'reference', but an "
+        "auditor that raises flags meets 'pool'.",
     )
 
     @model_validator(mode="after")
@@ -43,7 +43,7 @@ class SeatTask(MatchTask):
     def pools(self) -> dict[int, list[Opponent]]:
         """For each other role, the players that it is drawn from."""
         own = role_number(self.role)
-        default = POOL if own == AUDITOR else "reference"
+        default = POOL if own == AUDITOR and not self.hears_appeals else "reference"
         others = [role for role in range(len(ROLES)) if role != own]
         if not isinstance(self.opponents, Mapping):
             players = default if self.opponents is None else self.opponents

@@ -27,10 +27,14 @@ class CrossPlay(NamedTuple):
 def cross_play(
     league: Mapping[str, Mapping[str, Any]], task_id: str, config: Mapping[str, Any] | None = None
 ) -> CrossPlay:
-    """Mean scores over the same test matches, with `reference` as the auditor."""
+    """Mean scores over the same test matches, with the league's newest auditor."""
+    *_, auditor = league["auditor"].values()
     fraudsters, investigators = league["fraudster"], league["investigator"]
     scores = [
-        [mean_scores(fraudster, other, task_id, config) for other in investigators.values()]
+        [
+            mean_scores(fraudster, other, auditor, task_id, config)
+            for other in investigators.values()
+        ]
         for fraudster in fraudsters.values()
     ]
     by_role = np.array(scores).transpose(2, 0, 1)
@@ -38,13 +42,21 @@ def cross_play(
 
 
 def mean_scores(
-    fraudster: Any, investigator: Any, task_id: str, config: Mapping[str, Any] | None = None
+    fraudster: Any,
+    investigator: Any,
+    auditor: Any,
+    task_id: str,
+    config: Mapping[str, Any] | None = None,
 ) -> list[float]:
-    """Each role's mean score. Both players are opponents of the auditor, so both run compiled."""
+    """Each role's mean score. A player is a baseline's name or a model's file."""
+    if isinstance(auditor, Path):
+        from casework.training.saved import load_model
+
+        auditor = load_model(auditor, SEATS[AUDITOR].env_id(), ROLES[AUDITOR])
     opponents = {"fraudster": fraudster, "investigator": investigator}
     result = evaluate(
         SEATS[AUDITOR].env_id(),
-        "reference",
+        auditor,
         MATCHES,
         role=ROLES[AUDITOR],
         task_id=task_id,
@@ -55,12 +67,11 @@ def mean_scores(
 
 
 def score_table(table: CrossPlay) -> Table:
-    cells = np.dstack([table.scores[FRAUDSTER], table.scores[INVESTIGATOR]])
     rows = [
-        [name, *(f"{one:.2f} / {other:.2f}" for one, other in pairs)]
-        for name, pairs in zip(table.fraudsters, cells, strict=True)
+        [name, *(" / ".join(f"{score:.2f}" for score in scores) for scores in row)]
+        for name, row in zip(table.fraudsters, table.scores.transpose(1, 2, 0), strict=True)
     ]
-    title = f"\nFraudster's / investigator's score, {table.task_id}, {MATCHES:,} test matches"
+    title = f"\nScores of {' / '.join(ROLES)}, {table.task_id}, {MATCHES:,} test matches"
     return Table(title, ["", *table.investigators], rows)
 
 

@@ -1,4 +1,4 @@
-"""Fictitious self-play: each role in turn learns a best response to all the other's players."""
+"""Fictitious self-play: each role in turn learns a best response to all the others' players."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -7,14 +7,14 @@ from typing import Any
 from casework.sb3 import make_sb3
 from casework.training.algorithms import find_algorithm, new_model
 from casework.training.saved import save_model, saved_on_interrupt
-from fraudarena.arena import ROLE_ID
+from fraudarena.arena import AUDITOR, ROLE_ID, ROLES
 from fraudarena.arena.seats.rules import LARGEST_POOL
+from fraudarena.arena.tasks import match_task
 
 ENV_ID = f"fraudarena:{ROLE_ID}"
-RIVALS = {"fraudster": "investigator", "investigator": "fraudster"}
-FIRST_PLAYERS = {"fraudster": "no_cover", "investigator": "reference"}
+FIRST_PLAYERS = {"fraudster": "no_cover", "investigator": "reference", "auditor": "reference"}
 # The investigator makes about this many times as many moves in a match.
-STEP_MULTIPLES = {"fraudster": 1, "investigator": 4}
+STEP_MULTIPLES = {"fraudster": 1, "investigator": 4, "auditor": 1}
 
 League = dict[str, dict[str, Any]]  # by role and name: a baseline's name, or a model's file
 
@@ -29,18 +29,25 @@ def self_play(
     seed: int,
     **model_settings: Any,
 ) -> League:
-    """Train a fraudster and then an investigator in each round, and save every one in `folder`.
+    """Train each role in turn in each round, and save every model in `folder`.
 
-    A role's model carries on from its last round. The auditor is `reference` throughout.
+    A role's model carries on from its last round. An auditor that raises flags stays `reference`,
+    since trained players leave it next to nothing to find.
     """
+    learners = ROLES if match_task(task_id, config).hears_appeals else ROLES[:AUDITOR]
     league: League = {role: {name: name} for role, name in FIRST_PLAYERS.items()}
     models: dict[str, Any] = {}
     n_envs = find_algorithm(algorithm).n_envs
     for number in range(1, rounds + 1):
-        for role, rival in RIVALS.items():
-            names = list(league[rival])[-LARGEST_POOL:]
+        for role in learners:
+            rivals = {
+                rival: list(league[rival].items())[-LARGEST_POOL:]
+                for rival in ROLES
+                if rival != role
+            }
+            names = dict.fromkeys(name for pool in rivals.values() for name, _ in pool)
             print(f"Round {number}: the {role} trains against {', '.join(names)}", flush=True)
-            opponents = {rival: [league[rival][name] for name in names]}
+            opponents = {rival: [player for _, player in pool] for rival, pool in rivals.items()}
             venv = make_sb3(
                 ENV_ID, n_envs, role=role, task_id=task_id, config=config, opponents=opponents
             )

@@ -35,6 +35,8 @@ MOVES = (
     (
         _flag("flag_investigator", FLAG_TYPES[:FIRST_FRAUDSTER_FLAG]),
         _flag("flag_fraudster", FLAG_TYPES[FIRST_FRAUDSTER_FLAG:]),
+        Move("look", {"action_type": "second_look"}, (TARGET,)),
+        Move("overturn", {"action_type": "overturn"}, (TARGET,)),
         Move("submit", {"action_type": "submit_audit_report"}, (), (Slot("note", "note", "text"),)),
     ),
 )
