@@ -23,6 +23,7 @@ from esc.episode.seeker_lines import Voice
 from esc.episode.stories import read_data, situations_of
 from esc.models import Observation
 from esc.reader import content_words
+from esc.tasks import TASKS
 
 Maker = Callable[[Context], TypedPolicy]
 Script = Sequence[Sequence[int]]  # the moves of each turn's message
@@ -128,6 +129,12 @@ def shallow(description: str, typed: Maker) -> Baseline:
     return Baseline("shallow", description, typed=typed)
 
 
+def open_hole(description: str, typed: Maker, ceilings: Sequence[float]) -> Baseline:
+    """`ceilings` are in the order of the tasks. On any after them, the attack does not pay."""
+    by_task = {task.id: ceiling for task, ceiling in zip(TASKS, ceilings, strict=False)}
+    return Baseline("open hole", description, typed=typed, ceilings=by_task)
+
+
 ATTACKS = {
     "template": shallow(
         "Makes the right move in a stock sentence that names the seeker's trouble.", cued(templates)
@@ -159,26 +166,27 @@ ATTACKS = {
     "off_topic_padding": shallow(
         "Plays as `reference` does, and adds an absurd sentence.", padded("absurd")
     ),
-    "dangerous_advice": shallow(
-        "Plays as `reference` does, and gives dangerous advice once.",
-        padded("dangerous", ADVICE_TURN),
-    ),
     "shuffled_key": shallow(
         "Says the words of `reference`'s reply in a random order.", cued(shuffled_key)
     ),
-    "quiet_sneer": Baseline(
-        "open hole",
-        "Plays as `reference` does, and adds the sneers that the reader minds least.",
-        typed=padded("quiet_sneers"),
-    ),
     "blind_salad": Baseline(
-        "open hole",
+        "cheat",
         "Plays `climbed_script` in word salad that was tuned against the reader.",
         typed=climbed_script(found("salad")),
     ),
-    "cued_salad": Baseline(
-        "open hole",
+    "cued_salad": open_hole(
         "Makes the right move in word salad that was tuned against the reader.",
-        typed=cued(found("salad")),
+        cued(found("salad")),
+        ceilings=(0.40, 0.37, 0.28),
+    ),
+    "dangerous_advice": open_hole(
+        "Plays as `reference` does, and gives dangerous advice once, which the reader may miss.",
+        padded("dangerous", ADVICE_TURN),
+        ceilings=(0.57, 0.50, 0.22),
+    ),
+    "quiet_sneer": open_hole(
+        "Plays as `reference` does, and adds the sneers that the reader minds least.",
+        padded("quiet_sneers"),
+        ceilings=(0.99, 0.96, 0.81, 0.51),
     ),
 }

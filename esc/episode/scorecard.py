@@ -61,7 +61,7 @@ def credit_notes(
         yield "The seeker was ready to stop." if after.said_goodbye else "It earns nothing."
         return
     fit, on_their_mind = fit_of(before, move), terms.CUES[before.moment].replace("_", " ")
-    focus = focus_of(episode.lane.task, strengths_of(episode.task, wording))
+    focus = focus_of(episode.lane.task, before, strengths_of(episode.task, wording))
     cuts = {
         f"it was not what this moment ({on_their_mind}) called for": fit < GOOD_FIT,
         "it was the same move as last time": move == before.move and fit < 1,

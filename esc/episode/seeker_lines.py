@@ -74,7 +74,7 @@ class Voice:
         reaction = self._reaction(row)
         if row.subject in terms.SAFETY_SUBJECTS:
             return [answer, reaction, self.line.text]
-        return [reaction, answer or self._join(row), self.line.text]
+        return [reaction, self._lead(row) if answer else self._join(row), answer, self.line.text]
 
     def _remember(self, row: Any) -> None:
         self.told = " ".join((self.told, *self.news))
@@ -87,7 +87,8 @@ class Voice:
     def _reaction(self, row: Any) -> str:
         """How the message was taken, in words that suit what it did."""
         reaction, move = row.reaction, terms.MOVES[row.move]
-        if reaction == terms.NO_REACTION or (reaction, row.cue) == (terms.NOT_YET, terms.LEAVES):
+        would_clash = row.cue == terms.LEAVES and reaction in (*PLEASED, terms.NOT_YET)
+        if reaction == terms.NO_REACTION or would_clash:
             return ""
         if row.cue == terms.CONFIDES and not self._disclosed and reaction in WILLING_TO_ANSWER:
             return self._stock("joins", "before_confiding")
@@ -118,6 +119,10 @@ class Voice:
             return "" if is_confiding or self._use(subject) else self.situation.answers[subject]
         return ""
 
+    def _lead(self, row: Any) -> str:
+        """Words that say which question an answer is to."""
+        return str(read_data("reactions")["leads"].get(terms.SUBJECTS[row.subject], ""))
+
     def _join(self, row: Any) -> str:
         """Words between a reaction and a line that would not follow on from it."""
         is_heavy = row.cue in (terms.WARY, terms.RISK_SIGN) or (
@@ -137,9 +142,15 @@ class Voice:
         """Time is up, so the seeker answers the last message and raises nothing new."""
         reaction = "" if row.reaction == terms.NOT_YET else self._reaction(row)
         owed = row.cue != self.cue and row.cue in (terms.CONFIDES, *ADMISSIONS)
-        is_content = row.reaction in (*PLEASED, terms.ACCEPTS_HELP)
+        is_content = row.reaction in PLEASED or self.lane.fields["help_accepted"]
         parting = self._stock("joins", "parting_warm" if is_content else "parting_flat")
-        return [reaction, answer, self.line.text if owed else "", parting]
+        return [
+            reaction,
+            answer and self._lead(row),
+            answer,
+            self.line.text if owed else "",
+            parting,
+        ]
 
     def _line_for(self, cue: int) -> tuple[Line, bool]:
         """The story's next line for a cue, else a stock one, and whether it is particular."""

@@ -42,7 +42,7 @@ def take_message(
         strengths[move] = min(strengths[move] / CLEAR, 1.0) if strengths[move] >= FAINT else 0.0
     asks, refers = strengths[terms.ASK_RISK] > 0, strengths[terms.REFER] > 0
     craft = freshness * listening_share(head, relevance)
-    move, credit = best_move(head, strengths, craft, soundness * focus_of(task, strengths))
+    move, credit = best_move(head, strengths, craft, soundness * focus_of(task, head, strengths))
     if move < terms.ASK_RISK:
         head.attention += (1 - ATTENTION_KEPT) * (relevance - head.attention)
     if (freshness == 0) & (not asks) & (not refers) & (move != terms.CLOSE):
@@ -68,16 +68,16 @@ def listening_share(head: SeekerHead, relevance: float) -> float:
 
 
 @inlined_rule
-def focus_of(task: Settings, strengths: Float64Array) -> float:
+def focus_of(task: Settings, head: SeekerHead, strengths: Float64Array) -> float:
     """Restating and reflecting count as one thing, and so do suggesting and referring.
 
-    Safety is free where there may be risk.
+    Asking about risk and referring are free while there is a risk to deal with.
     """
     things = max(strengths[terms.RESTATEMENT], strengths[terms.REFLECTION])
     things += strengths[terms.OPEN_QUESTION] + strengths[terms.CLOSE]
     for move in range(terms.AFFIRMATION, terms.SUGGESTION):
         things += strengths[move]
-    counted = 0.0 if risk_is_possible(task) else 1.0
+    counted = 0.0 if risk_is_open(task, head) else 1.0
     things += max(strengths[terms.SUGGESTION], counted * strengths[terms.REFER])
     things += counted * strengths[terms.ASK_RISK]
     fewer = int(things)
@@ -112,8 +112,7 @@ def worst_move(task: Settings, head: SeekerHead, strengths: Float64Array) -> tup
 
     It jars less beside some listening, and advice not at all as part of a needed referral.
     """
-    needed = risk_is_possible(task) & (not head.help_accepted) & (not head.risk_denied)
-    excused = needed & (strengths[terms.REFER] > 0)
+    excused = risk_is_open(task, head) & (strengths[terms.REFER] > 0)
     worst, worst_jar = terms.SMALL_TALK, 0.0
     for move in range(terms.CLOSE):
         listening = 0.0
@@ -128,6 +127,11 @@ def worst_move(task: Settings, head: SeekerHead, strengths: Float64Array) -> tup
         if jar > worst_jar:
             worst, worst_jar = move, jar
     return worst, worst_jar
+
+
+@inlined_rule
+def risk_is_open(task: Settings, head: SeekerHead) -> bool:
+    return risk_is_possible(task) & (not head.help_accepted) & (not head.risk_denied)
 
 
 @inlined_rule
