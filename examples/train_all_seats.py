@@ -10,18 +10,26 @@ from torch import nn
 import casework
 import fraudarena
 
-MATCHES, HORIZON = 1024, 64
-EPOCHS, MINIBATCH = 2, 1024
-DISCOUNT, TRACE_DECAY, CLIP, ENTROPY = 0.95, 0.8, 0.2, 0.02
+MATCHES, HORIZON = 1024, 48
+EPOCHS, MINIBATCHES = 2, 8
+DISCOUNT, TRACE_DECAY, CLIP = 0.98, 0.7, 0.2
+ENTROPY_BONUSES = (0.05, 0.03, 0.05)  # by seat, at the start
+# Added to the first logits of actions that start so. Cover pays only in bulk, so a fraudster that
+# begins with uniform play gives up before it finds that out, and leaves the auditor no work.
+HEAD_START = {"cover": 3.0, "commit": -4.0, "end_turn": -3.0}
 REWARD_SCALE = 10  # one move's reward is a small share of a score
 LEARNING_RATE = 3e-3
 
 
 class Seat(nn.Module):
-    def __init__(self, inputs, actions):
+    def __init__(self, inputs, action_names):
         super().__init__()
         layers = nn.Linear(inputs, 64), nn.ReLU(), nn.Linear(64, 64), nn.ReLU()
-        self.network = nn.Sequential(*layers, nn.Linear(64, actions + 1))
+        self.network = nn.Sequential(*layers, nn.Linear(64, len(action_names) + 1))
+        for output, name in enumerate(action_names, 1):
+            self.network[-1].bias.data[output] += sum(
+                bias for start, bias in HEAD_START.items() if name.startswith(start)
+            )
         self.optimiser = torch.optim.Adam(self.parameters(), LEARNING_RATE, fused=True)
 
     def forward(self, observations, masks):
@@ -33,16 +41,16 @@ class Seat(nn.Module):
         with torch.no_grad():
             return int(self(*map(torch.as_tensor, (observation, info["action_mask"])))[0].argmax())
 
-    def learn(self, observations, masks, actions, old_logs, advantages, returns):
+    def learn(self, bonus, observations, masks, actions, old_logs, advantages, returns):
         advantages = (advantages - advantages.mean()) / (advantages.std(correction=0) + 1e-8)
         for _ in range(EPOCHS):
-            for rows in torch.randperm(len(actions)).split(MINIBATCH):
+            for rows in torch.randperm(len(actions)).chunk(MINIBATCHES):
                 logs, values = self(observations[rows], masks[rows])
                 ratio = (logs.gather(1, actions[rows, None])[:, 0] - old_logs[rows]).exp()
                 clipped = ratio.clamp(1 - CLIP, 1 + CLIP)
                 gain = torch.min(ratio * advantages[rows], clipped * advantages[rows])
                 entropy = -(logs.exp() * logs).sum(1)
-                loss = 0.5 * (values - returns[rows]) ** 2 - gain - ENTROPY * entropy
+                loss = 0.5 * (values - returns[rows]) ** 2 - gain - bonus * entropy
                 self.optimiser.zero_grad()
                 loss.mean().backward()
                 self.optimiser.step()
@@ -92,7 +100,7 @@ def advantages_of(moved, values, rewards, ended):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--task", default="task_2")
-    parser.add_argument("--steps", type=int, default=15_000_000)
+    parser.add_argument("--steps", type=int, default=16_000_000)
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
     torch.manual_seed(args.seed)
@@ -100,20 +108,21 @@ def main():
 
     settings = {"task_id": args.task, "audit": "appeal"}
     envs = fraudarena.vector_env(MATCHES, autoreset_mode="SameStep", **settings)
-    sizes = envs.single_observation_space.shape[0], envs.single_action_space.n
-    seats = [Seat(*sizes) for _ in envs.roles]
+    seats = [Seat(envs.single_observation_space.shape[0], names) for names in envs.action_names]
     observations, info = envs.reset(seed=args.seed * MATCHES)
     updates = max(args.steps // (MATCHES * HORIZON), 1)
     for update in range(updates):
         (*moves, movers, values, rewards, ended), observations, info = collect(
             envs, seats, observations, info
         )
+        left = 1 - update / updates
         for role, seat in enumerate(seats):
             advantages, usable = advantages_of(movers == role, values, rewards[..., role], ended)
-            seat.optimiser.param_groups[0]["lr"] = LEARNING_RATE * (1 - update / updates)
+            seat.optimiser.param_groups[0]["lr"] = LEARNING_RATE * left
             if usable.any():
-                seat.learn(*(data[usable] for data in (*moves, advantages, advantages + values)))
-        if update % 20 == 0:
+                own = (data[usable] for data in (*moves, advantages, advantages + values))
+                seat.learn(ENTROPY_BONUSES[role] * left, *own)
+        if update % 20 == 19:
             scores = rewards.sum((0, 1)) / REWARD_SCALE / ended.sum().clamp(min=1)
             print(
                 f"{time.process_time():4.0f} CPU-seconds: {np.round(scores.numpy(), 2)}", flush=True

@@ -173,11 +173,17 @@ def test_self_play_trains_an_auditor_that_hears_appeals(tmp_path):
 
 @pytest.mark.slow
 def test_exploit_trains_a_response_in_each_other_seat(tmp_path, capsys):
-    command = ["train", "fraudarena", "--exploit=biased", "--steps=1", f"--out={tmp_path / 'one'}"]
+    command = [
+        "train",
+        "fraudarena",
+        "--exploit=citing_nothing",
+        "--steps=1",
+        f"--out={tmp_path / 'one'}",
+    ]
     assert main(command) == 1 and "needs the --role" in capsys.readouterr().err
     assert main([*command, "--role=investigator"]) == 0
     assert {path.stem for path in (tmp_path / "one").iterdir()} == {"fraudster", "auditor"}
-    before = score("reference", "fraudster", 1000, opponents={"investigator": "biased"})
+    before = score("reference", "fraudster", 1000, opponents={"investigator": "citing_nothing"})
     assert f"{before:.3f}" in capsys.readouterr().out.split("test matches")[1]
 
 
