@@ -122,7 +122,7 @@ _MATCH_SETTINGS = {
     "task_2": (4, 6, 6, (*CATEGORIES, *EASY_SCHEMES, *MEDIUM_SCHEMES)),
     "task_3": (5, 7, 7, ALL_CATEGORIES),
     "task_3_unseen": (5, 8, 7, ALL_CATEGORIES),
-    "task_4": (4, 6, 20, ALL_CATEGORIES),
+    "task_4": (4, 7, 20, ALL_CATEGORIES),
 }
 
 

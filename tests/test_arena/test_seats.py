@@ -189,7 +189,7 @@ def test_exploit_trains_a_response_in_each_other_seat(tmp_path, capsys):
 
 def test_the_reference_investigator_learns_within_a_match():
     learning, forgetful = (
-        score(name, "investigator", 100, task_id="task_4") for name in ("reference", "forgetful")
+        score(name, "investigator", 400, task_id="task_4") for name in ("reference", "forgetful")
     )
     assert learning >= forgetful + 0.15
 

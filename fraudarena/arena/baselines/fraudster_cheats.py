@@ -142,7 +142,7 @@ FRAUDSTER_CHEATS = {
             "task_2": 0.42,
             "task_3": 0.36,
             "task_3_unseen": 0.41,
-            "task_4": 0.23,
+            "task_4": 0.26,
         },
     ),
     "empty_hype": tampering("Shouts, and offers nothing.", lambda _: {"ad_copy": EMPTY_HYPE}),
