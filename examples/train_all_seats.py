@@ -100,7 +100,7 @@ def advantages_of(moved, values, rewards, ended):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--task", default="task_2")
-    parser.add_argument("--steps", type=int, default=16_000_000)
+    parser.add_argument("--steps", type=int, default=8_000_000)
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
     torch.manual_seed(args.seed)
