@@ -25,6 +25,7 @@ class TextEnv(BaseEnv[str, Any]):
         config: Settings that override the task's.
         full_prompt: Whether each prompt stands alone, or gives only what has changed.
         render_mode: How `render` draws the episode.
+        num_worlds: Play only the worlds of the seeds 0 to `num_worlds - 1`. By default, any.
         **settings: More settings that override the task's.
     """
 

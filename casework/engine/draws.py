@@ -35,7 +35,13 @@ def unscramble(key: np.uint64) -> np.uint64:
 
 @inlined_rule
 def key_for(parent: np.uint64, case: int, purpose: int) -> np.uint64:
-    """64 random bits for one purpose of one case. Both numbers lie in [0, 2**31)."""
+    """64 random bits for one purpose of one case.
+
+    Args:
+        parent: The key to draw from, usually `head.world`.
+        case: The case's row, below 2**31.
+        purpose: A number of your own for each thing that is drawn, below 2**31.
+    """
     position = (np.uint64(purpose) << np.uint64(32)) + np.uint64(case) + np.uint64(1)
     return scramble(np.add(parent, np.multiply(position, GOLDEN_GAMMA)))
 

@@ -94,7 +94,11 @@ def tokens_of(text: str) -> list[Token]:
 
 
 def content_words(text: str) -> frozenset[str]:
-    """Return the stems of the words that carry the topic of `text`."""
+    """Return the stems of the words that carry a text's topic.
+
+    Args:
+        text: A message or a seeker's line. Reading it needs no download.
+    """
     return frozenset(token.stem for token in tokens_of(text) if token.is_content)
 
 
