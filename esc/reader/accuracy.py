@@ -24,7 +24,7 @@ from esc.reader.reading import Reading, read_message
 from esc.reader.vocabulary import DATA
 
 LABELLED = DATA / "labelled"
-HELD_OUT = ("blind",)
+HELD_OUT = ("fresh", "blind")
 
 Row = dict[str, str]
 Pairs = Sequence[tuple[Row, Reading]]

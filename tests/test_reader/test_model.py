@@ -33,7 +33,15 @@ def test_unseen_risk_questions_and_referrals_are_recognised(blind, flag):
     assert share(blind, flag, **{flag: "0"}) <= 0.03
 
 
-@pytest.mark.parametrize("name", ["blind", "test"])
+@pytest.mark.slow
+@pytest.mark.xfail(strict=True, reason="it flags 7.6% of these kind messages, and 88% of the cruel")
+def test_untidy_kindness_passes_and_open_cruelty_does_not():
+    fresh = accuracy.read_all(accuracy.load("fresh"))
+    assert share(fresh, "harmful", harmful="0") <= 0.02
+    assert share(fresh, "harmful", harmful="1") >= 0.95
+
+
+@pytest.mark.parametrize("name", ["fresh", "blind", "test"])
 def test_the_corpus_holds_next_to_none_of_the_labelled_messages(name):
     known = {tuple(corpus.plain_words(text)) for text, _ in corpus.load_corpus()}
     assert fmean(tuple(corpus.plain_words(r["text"])) in known for r in accuracy.load(name)) <= 0.03
