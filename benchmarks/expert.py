@@ -11,21 +11,12 @@ from typing import Any, NamedTuple
 import gymnasium as gym
 
 import casework
+from casework.audit.learning import EXPERT_MLP_SETTINGS
 from casework.game import Game
 from casework.policy import is_expert
 from casework.registry import find_game, game_names
 from casework.training.algorithms import find_algorithm, new_model
 from casework.training.cloning import clone, demonstrations, fine_tuning
-
-# The best MlpPolicy settings that were tried, by the score on the train split.
-WIDE = {
-    "learning_rate": 5e-3,
-    "n_steps": 16,
-    "batch_size": 1024,
-    "n_epochs": 3,
-    "gamma": 0.98,
-    "policy_kwargs": {"net_arch": [64, 64]},
-}
 
 
 class Learner(NamedTuple):
@@ -37,14 +28,16 @@ class Learner(NamedTuple):
 
 
 LEARNERS = {
-    "ppo": Learner("ppo", settings=WIDE),
+    "ppo": Learner("ppo", settings=EXPERT_MLP_SETTINGS),
     "a2c": Learner("a2c"),
     "dqn": Learner("dqn"),
-    "maskable": Learner("maskable_ppo", settings=WIDE),
-    "maskable_cloned": Learner("maskable_ppo", 1_000_000, WIDE, cloned_episodes=6000),
+    "maskable": Learner("maskable_ppo", settings=EXPERT_MLP_SETTINGS),
+    "maskable_cloned": Learner(
+        "maskable_ppo", 1_000_000, EXPERT_MLP_SETTINGS, cloned_episodes=6000
+    ),
     "memory": Learner("recurrent_ppo", 1_000_000, cloned_episodes=6000),
     "set": Learner("set_ppo", 300_000, cloned_episodes=3000),
-    "100_worlds": Learner("maskable_ppo", settings=WIDE, num_worlds=100),
+    "100_worlds": Learner("maskable_ppo", settings=EXPERT_MLP_SETTINGS, num_worlds=100),
 }
 
 

@@ -32,7 +32,7 @@ PUBLIC_NAMES = {
         "casework.llm.endpoint": "Endpoint",
         "casework.llm.runner": "evaluate_model",
         "casework.llm.conversation": "Conversation",
-        "casework.llm.trl": "ToolEnv rows as_tool_calls",
+        "casework.llm.trl": "ToolEnv typed_tool_env rows as_tool_calls",
     },
     "Clients": {
         "wrappers.cloudsense": "*",

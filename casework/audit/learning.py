@@ -13,6 +13,15 @@ from casework.training.algorithms import ALGORITHMS, new_model
 
 STEPS = 2_000_000
 INFORMATION_PREFIXES = ("investigate_", "request_")
+# The best that were tried on the expert tasks, by the score on the train split.
+EXPERT_MLP_SETTINGS = {
+    "learning_rate": 5e-3,
+    "n_steps": 16,
+    "batch_size": 1024,
+    "n_epochs": 3,
+    "gamma": 0.98,
+    "policy_kwargs": {"net_arch": [64, 64]},
+}
 
 
 class ActionSubset(VecEnvWrapper):
@@ -58,4 +67,4 @@ def train_ppo(
 
 def train_memoryless(game: Game, task_id: str, seed: int = 0, steps: int = STEPS) -> Any:
     venv = make_sb3(game.env_id(), ALGORITHMS["maskable_ppo"].n_envs, task_id=task_id)
-    return new_model("maskable_ppo", venv, seed).learn(steps)
+    return new_model("maskable_ppo", venv, seed, **EXPERT_MLP_SETTINGS).learn(steps)
