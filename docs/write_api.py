@@ -97,7 +97,8 @@ def members(owner: type) -> Iterator[str]:
         function = getattr(member, "fget", getattr(member, "func", member))
         if inspect.isfunction(function) and function.__doc__ and not name.startswith("_"):
             call = name + signature(function) * inspect.isfunction(member)
-            yield f"| `{call}` | {' '.join(function.__doc__.split())} |"
+            listed = ARGUMENT.sub(r"<br>`\1`: ", inspect.cleandoc(function.__doc__))
+            yield f"| `{call}` | {' '.join(SECTION.sub('', listed).split())} |"
 
 
 def fields(owner: type) -> str:

@@ -1,6 +1,7 @@
 """The manual's code runs, and its links lead somewhere."""
 
 import re
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -30,3 +31,8 @@ def test_the_code_of_a_page_runs(page, tmp_path):
 def test_the_links_of_a_page_lead_somewhere(page):
     targets = LOCAL_LINK.findall(CODE_BLOCK.sub("", page.read_text()))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_api_page_shows_todays_docstrings():
+    written = runpy.run_path(ROOT / "docs/write_api.py")["page"]()
+    assert (ROOT / "docs/api.md").read_text() == written, "run python docs/write_api.py"
