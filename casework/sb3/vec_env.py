@@ -14,7 +14,7 @@ from casework.engine.batch import Outputs
 from casework.engine.draws import GOLDEN_GAMMA
 from casework.engine.drivers import COST, FIRST_MEASURE, REWARD, SCORE
 from casework.engine.lanes import checked_seed
-from casework.engine.records import Floats, Records
+from casework.engine.records import Records
 from casework.numeric_env import blank_info
 from casework.policy import Info
 from casework.render import render_panel
@@ -56,7 +56,7 @@ class SB3VecEnv(VecEnv):
         self._seeds = [(first + lane * int(GOLDEN_GAMMA)) % 2**64 for lane in range(self.num_envs)]
         return self._seeds
 
-    def reset(self) -> Floats:
+    def reset(self) -> Any:
         refuse_options(next(filter(None, self._options), None))
         with self.batch.one_caller:
             self.batch.seed(self._seeds)

@@ -102,7 +102,7 @@ class MaskedLstmPolicy(RecurrentActorCriticPolicy):
         logits = logits.masked_fill(obs[:, -logits.shape[1] :] == 0, ILLEGAL_LOGIT)
         return self.action_dist.proba_distribution(logits), self.value_net(critic), state
 
-    def forward(
+    def forward(  # type: ignore[override]
         self,
         obs: Tensor,
         lstm_states: RNNStates,
@@ -113,17 +113,21 @@ class MaskedLstmPolicy(RecurrentActorCriticPolicy):
         actions = distribution.get_actions(deterministic)
         return actions, values, distribution.log_prob(actions), RNNStates(state, state)
 
-    def evaluate_actions(
+    def evaluate_actions(  # type: ignore[override]
         self, obs: Tensor, actions: Tensor, lstm_states: RNNStates, episode_starts: Tensor
     ) -> Any:
         distribution, values, _ = self.run(obs, lstm_states.pi, episode_starts)
         return values, distribution.log_prob(actions), distribution.entropy()
 
-    def get_distribution(self, obs: Tensor, lstm_states: LstmState, episode_starts: Tensor) -> Any:
+    def get_distribution(  # type: ignore[override]
+        self, obs: Tensor, lstm_states: LstmState, episode_starts: Tensor
+    ) -> Any:
         distribution, _, state = self.run(obs, lstm_states, episode_starts)
         return distribution, state
 
-    def predict_values(self, obs: Tensor, lstm_states: LstmState, episode_starts: Tensor) -> Tensor:
+    def predict_values(  # type: ignore[override]
+        self, obs: Tensor, lstm_states: LstmState, episode_starts: Tensor
+    ) -> Tensor:
         return self.run(obs, lstm_states, episode_starts)[1]
 
 
