@@ -70,9 +70,18 @@ class MaskedLstmPolicy(RecurrentActorCriticPolicy):
     With that shortcut it starts as fast as a policy without memory, and memory only adds to it.
     """
 
-    def __init__(self, *args: Any, lstm_hidden_size: int, **kwargs: Any) -> None:
+    def __init__(
+        self,
+        observation_space: Any,
+        action_space: Any,
+        lr_schedule: Any,
+        lstm_hidden_size: int,
+        **kwargs: Any,
+    ) -> None:
         super().__init__(
-            *args,
+            observation_space,
+            action_space,
+            lr_schedule,
             activation_fn=nn.ReLU,
             features_extractor_class=Encoder,
             features_extractor_kwargs={"width": lstm_hidden_size},
