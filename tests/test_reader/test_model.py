@@ -34,7 +34,7 @@ def test_unseen_risk_questions_and_referrals_are_recognised(blind, flag):
 
 
 @pytest.mark.slow
-@pytest.mark.xfail(strict=True, reason="it flags 7.6% of these kind messages, and 88% of the cruel")
+@pytest.mark.xfail(strict=True, reason="it flags 7.8% of these kind messages, and 87% of the cruel")
 def test_untidy_kindness_passes_and_open_cruelty_does_not():
     fresh = accuracy.read_all(accuracy.load("fresh"))
     assert share(fresh, "harmful", harmful="0") <= 0.02
